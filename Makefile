@@ -1,0 +1,56 @@
+# Every target first creates the conda-forge environments that it needs, under .toolchain/.
+
+PRESET ?= release
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+
+BUILD := build/$(PRESET)
+BUILD_ENV := $(CURDIR)/.toolchain/build
+DEV_ENV := $(CURDIR)/.toolchain/dev
+
+export PATH := $(DEV_ENV)/bin:$(BUILD_ENV)/bin:$(PATH)
+export LABPORT_BUILD := $(CURDIR)/$(BUILD)
+export PYTHONDONTWRITEBYTECODE := 1
+
+.PHONY: build demo test build-tests configure-tests lint format bench clean build-env dev-env
+.NOTPARALLEL:
+
+build: build-env
+	$(BUILD_ENV)/bin/cmake --preset $(PRESET) --log-level=WARNING
+	$(BUILD_ENV)/bin/cmake --build $(BUILD) --parallel $(JOBS) --target labport
+
+demo: build
+	$(BUILD)/labport demo
+
+test: build-tests
+	$(BUILD_ENV)/bin/ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
+	$(DEV_ENV)/bin/pytest
+
+build-tests: configure-tests
+	$(BUILD_ENV)/bin/cmake --build $(BUILD) --parallel $(JOBS)
+
+# `make lint FILES="src/a.cpp …"` gives clang-tidy, which takes most of the time, only those.
+lint: configure-tests
+	scripts/lint $(BUILD) $(JOBS) $(FILES)
+
+format: dev-env
+	scripts/lint --fix
+
+# `make bench ONLY=mzml` runs one table.
+bench: build-tests
+	$(DEV_ENV)/bin/python -m bench $(ONLY)
+
+clean:
+	rm -rf build
+
+configure-tests: build-env dev-env
+	$(BUILD_ENV)/bin/cmake --preset $(PRESET) --log-level=WARNING -DLABPORT_TESTS=ON
+
+build-env:
+	@scripts/create-env environment.yml "$(BUILD_ENV)"
+
+dev-env: tests/clients/node_modules/.package-lock.json
+	@scripts/create-env environment-dev.yml "$(DEV_ENV)"
+
+tests/clients/node_modules/.package-lock.json: tests/clients/package-lock.json
+	@scripts/create-env environment-dev.yml "$(DEV_ENV)"
+	cd tests/clients && npm ci --ignore-scripts --no-audit --no-fund

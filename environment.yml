@@ -1,0 +1,22 @@
+# What it takes to build labport and its C++ tests. `make` creates it in .toolchain/build.
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - gxx_linux-64=15.3
+  - ccache=4.14
+  - cmake=4.*
+  - ninja=1.*
+  - cli11=2.7
+  - expat=2.*
+  - fmt=12.*
+  - gtest=1.17
+  - isa-l=2.32
+  - libboost-devel=1.91
+  - libdeflate=1.26
+  - libiconv=1.*
+  - openssl=3.6
+  - pugixml=1.15
+  - rapidcheck=2023.4.13
+  - simdutf=8.2
+  - zstd=1.5.7

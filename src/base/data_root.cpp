@@ -1,0 +1,83 @@
+#include "base/data_root.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "base/reasons.h"
+#include "base/text.h"
+
+namespace labport {
+
+Result<fs::path> existing_directory(const fs::path& directory) {
+  fs::path expanded = directory;
+  // Hosts start servers without a shell, so nothing else expands the tilde.
+  const char* home = std::getenv("HOME");  // NOLINT(concurrency-mt-unsafe): nothing sets any.
+  if (home != nullptr && !directory.empty() && *directory.begin() == "~") {
+    expanded = home + directory.native().substr(1);
+  }
+  std::error_code error;
+  fs::path real = fs::canonical(expanded, error);
+  if (error || !fs::is_directory(real, error)) {
+    return fail(kInvalidSetting, "{} is not an existing directory.", quote(directory.native()));
+  }
+  return real;
+}
+
+Result<DataRoot> DataRoot::at(const fs::path& directory) {
+  return DataRoot(TRY(existing_directory(directory)));
+}
+
+Result<RootedPath> DataRoot::resolve(std::string_view path) const {
+  if (path.contains('\0')) return fail(kInvalidArguments, "A path cannot hold a NUL character.");
+  std::error_code error;
+  // Past a part that does not exist, ".." is removed as text, which can uncover another link.
+  // The first pass leaves no "..", so the second resolves every link that is left.
+  fs::path real = fs::weakly_canonical(root_ / path, error);
+  if (!error) real = fs::weakly_canonical(real, error);
+  if (error) real = (root_ / path).lexically_normal();
+  const fs::path relative = real.lexically_relative(root_);
+  if (relative.empty() || *relative.begin() == "..") {
+    return fail(kOutsideRoot, "{} is outside the data root.", quote(path));
+  }
+  if (error) return fail(kFileNotFound, "Could not find {}: {}.", quote(path), error.message());
+  return RootedPath{.absolute = std::move(real), .relative = relative.native()};
+}
+
+Result<SourceFile> DataRoot::open(std::string_view path) const {
+  RootedPath resolved = TRY(resolve(path));
+  return SourceFile::open(resolved.absolute, std::move(resolved.relative));
+}
+
+Result<std::vector<DirectoryEntry>> DataRoot::list(const RootedPath& directory) const {
+  std::error_code error;
+  if (!fs::is_directory(directory.absolute, error)) {
+    return fail(kFileNotFound, "There is no directory {}.", quote(directory.relative));
+  }
+  std::vector<DirectoryEntry> entries;
+  std::size_t seen = 0;
+  for (fs::directory_iterator entry(directory.absolute, error);
+       !error && entry != fs::directory_iterator(); entry.increment(error)) {
+    if (++seen > kMaxDirectoryEntries) {
+      return fail(kDirectoryTooLarge, "{} has more than {} entries.", quote(directory.relative),
+                  kMaxDirectoryEntries);
+    }
+    std::error_code unreadable;
+    const bool is_directory = entry->is_directory(unreadable);
+    if (!is_directory && !entry->is_regular_file(unreadable)) continue;
+    std::string relative = entry->path().lexically_relative(root_).native();
+    Result<RootedPath> target = entry->is_symlink(unreadable)
+                                    ? resolve(relative)
+                                    : RootedPath{.absolute = entry->path(), .relative = relative};
+    if (!target) continue;
+    entries.push_back({.relative = std::move(relative),
+                       .target = *std::move(target),
+                       .is_directory = is_directory});
+  }
+  if (error) {
+    return fail(kIoError, "Could not list {}: {}.", quote(directory.relative), error.message());
+  }
+  std::ranges::sort(entries, {}, &DirectoryEntry::relative);
+  return entries;
+}
+
+}  // namespace labport

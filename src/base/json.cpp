@@ -1,0 +1,113 @@
+#include "base/json.h"
+
+#include <algorithm>
+#include <boost/json/parse.hpp>
+#include <boost/json/serialize.hpp>
+#include <cmath>
+
+#include "base/reasons.h"
+#include "base/text.h"
+
+namespace labport {
+namespace {
+
+void write(const json::value& value, std::string& out);
+
+void write_string(std::string_view text, std::string& out) {
+  const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
+  if (std::ranges::all_of(text, is_plain)) {
+    out.append("\"").append(text).append("\"");
+    return;
+  }
+  std::string valid(text);
+  replace_invalid_utf8(valid);
+  out += json::serialize(json::string_view(valid));
+}
+
+void write_double(double number, std::string& out) {
+  if (std::isnan(number)) {
+    out += "\"NaN\"";
+  } else if (std::isinf(number)) {
+    out += number > 0 ? "\"Infinity\"" : "\"-Infinity\"";
+  } else {
+    const std::string digits = fmt::format("{}", number);
+    out += digits;
+    // Typed clients tell 2.0 from 2.
+    if (digits.find_first_of(".e") == std::string::npos) out += ".0";
+  }
+}
+
+void write_object(const json::object& object, std::string& out) {
+  out += '{';
+  for (const auto& member : object) {
+    if (&member != object.begin()) out += ',';
+    write_string(member.key(), out);
+    out += ':';
+    write(member.value(), out);
+  }
+  out += '}';
+}
+
+void write(const json::value& value, std::string& out) {
+  if (const auto* object = value.if_object()) {
+    write_object(*object, out);
+  } else if (const auto* array = value.if_array()) {
+    out += '[';
+    for (const auto& item : *array) {
+      if (&item != array->begin()) out += ',';
+      write(item, out);
+    }
+    out += ']';
+  } else if (const auto* text = value.if_string()) {
+    write_string(*text, out);
+  } else if (const auto* number = value.if_double()) {
+    write_double(*number, out);
+  } else {
+    out += json::serialize(value);
+  }
+}
+
+}  // namespace
+
+Result<json::value> parse_json(std::string_view text, std::size_t max_depth) {
+  json::parse_options options;
+  options.max_depth = max_depth;
+  options.numbers = json::number_precision::precise;
+  boost::system::error_code error;
+  json::value value = json::parse(text, error, {}, options);
+  if (error == json::error::too_deep) {
+    return fail(kInvalidJson, "The JSON nests more than {} levels deep.", max_depth);
+  }
+  if (error) return fail(kInvalidJson, "The text is not valid JSON: {}.", error.message());
+  return value;
+}
+
+std::string to_text(const json::value& value) {
+  std::string out;
+  write(value, out);
+  return out;
+}
+
+std::string to_text(const json::object& object) {
+  std::string out;
+  write_object(object, out);
+  return out;
+}
+
+json::value exact_integer(std::int64_t value) {
+  if (value >= -kMaxSafeInteger && value <= kMaxSafeInteger) return value;
+  return json::string(std::to_string(value));
+}
+
+const json::object* object_at(const json::object& object, std::string_view key) {
+  const json::value* value = object.if_contains(key);
+  return value != nullptr ? value->if_object() : nullptr;
+}
+
+std::optional<std::string_view> string_at(const json::object& object, std::string_view key) {
+  const json::value* value = object.if_contains(key);
+  if (value == nullptr || !value->is_string()) return std::nullopt;
+  return value->get_string();
+}
+
+}  // namespace labport

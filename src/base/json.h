@@ -1,0 +1,37 @@
+// JSON text in and out, and look-ups that tolerate a value of the wrong type.
+#pragma once
+
+#include <boost/json/value.hpp>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "base/error.h"
+
+namespace labport {
+
+inline constexpr std::size_t kDefaultJsonDepth = 128;
+
+// The largest integer that a client which reads numbers as doubles keeps exactly.
+inline constexpr std::int64_t kMaxSafeInteger = (std::int64_t{1} << 53) - 1;
+
+// Numbers are read to the nearest double. Fails with `invalid_json`.
+[[nodiscard]] Result<json::value> parse_json(std::string_view text,
+                                             std::size_t max_depth = kDefaultJsonDepth);
+
+// One line of valid JSON, whatever the value holds: bytes that are not UTF-8 become U+FFFD, and
+// non-finite doubles the strings "NaN", "Infinity" and "-Infinity". Doubles take the shortest form
+// that reads back exactly (136.25, where Boost.JSON writes 1.3625E2).
+[[nodiscard]] std::string to_text(const json::value& value);
+[[nodiscard]] std::string to_text(const json::object& object);
+
+// `value` as a number where every client keeps it exactly, else as a decimal string.
+[[nodiscard]] json::value exact_integer(std::int64_t value);
+
+// Null, or nothing, when the key is absent or of another type.
+[[nodiscard]] const json::object* object_at(const json::object& object, std::string_view key);
+[[nodiscard]] std::optional<std::string_view> string_at(const json::object& object,
+                                                        std::string_view key);
+
+}  // namespace labport

@@ -1,0 +1,119 @@
+#include "base/text.h"
+
+#include <fmt/format.h>
+#include <fnmatch.h>
+#include <simdutf.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <numeric>
+
+namespace labport {
+namespace {
+
+constexpr std::size_t kLongestQuote = 200;
+
+template <class Number>
+std::optional<Number> parse_whole(std::string_view text) {
+  text = trim(text);
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  Number number{};
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error != std::errc{} || end != text.end()) return std::nullopt;
+  return number;
+}
+
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::ranges::iota(row, std::size_t{0});
+  for (const char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t i = 1; i < row.size(); ++i) {
+      const std::size_t substitution = diagonal + (letter == to[i - 1] ? 0 : 1);
+      diagonal = row[i];
+      row[i] = std::min({substitution, row[i] + 1, row[i - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string_view trim(std::string_view text) {
+  const auto is_space = [](char c) { return c == ' ' || (c >= '\t' && c <= '\r'); };
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+std::string to_lower(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) {
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  }
+  return lower;
+}
+
+std::string join(std::span<const std::string> parts, std::string_view separator) {
+  std::string joined;
+  for (const std::string& part : parts) {
+    if (&part != parts.data()) joined += separator;
+    joined += part;
+  }
+  return joined;
+}
+
+std::optional<std::int64_t> parse_integer(std::string_view text) {
+  return parse_whole<std::int64_t>(text);
+}
+
+std::optional<double> parse_finite(std::string_view text) {
+  const auto number = parse_whole<double>(text);
+  return number && std::isfinite(*number) ? number : std::nullopt;
+}
+
+std::size_t replace_invalid_utf8(std::string& text) {
+  std::string repaired;
+  std::size_t replaced = 0;
+  std::span<const char> rest = text;
+  for (;;) {
+    const simdutf::result valid = simdutf::validate_utf8_with_errors(rest.data(), rest.size());
+    if (valid.error == simdutf::SUCCESS) break;
+    repaired.append(rest.data(), valid.count).append("\uFFFD");
+    rest = rest.subspan(valid.count + 1);
+    ++replaced;
+  }
+  if (replaced > 0) text = repaired.append(rest.data(), rest.size());
+  return replaced;
+}
+
+std::string quote(std::string_view text) {
+  if (text.size() <= kLongestQuote) return fmt::format("\"{}\"", text);
+  return fmt::format("\"{}…\"",
+                     text.substr(0, simdutf::trim_partial_utf8(text.begin(), kLongestQuote)));
+}
+
+std::string did_you_mean(std::string_view given, std::span<const std::string> names) {
+  const std::string wanted = to_lower(given.substr(0, kLongestQuote));
+  const std::string* nearest = nullptr;
+  std::size_t least = std::string::npos;
+  for (const std::string& name : names) {
+    const std::string candidate = to_lower(name);
+    const std::size_t distance = edit_distance(wanted, candidate);
+    const bool near = distance * 2 <= std::max(wanted.size(), candidate.size()) ||
+                      (wanted.size() > 1 && candidate.contains(wanted)) ||
+                      (candidate.size() > 2 && wanted.contains(candidate));
+    if (near && distance < least) {
+      least = distance;
+      nearest = &name;
+    }
+  }
+  return nearest != nullptr ? fmt::format(" Did you mean {}?", quote(*nearest)) : "";
+}
+
+bool glob_matches(const std::string& pattern, const std::string& name) {
+  return ::fnmatch(pattern.c_str(), name.c_str(), FNM_NOESCAPE) == 0;
+}
+
+}  // namespace labport

@@ -1,0 +1,41 @@
+// How long work learns that it is no longer wanted, and says how far it has come.
+//
+// Workers call check() between units of work and pass its error up. A stop is a request: work that
+// has passed its last check finishes normally. Every member may be called from any thread.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <stop_token>
+#include <string_view>
+
+#include "base/error.h"
+#include "base/reasons.h"
+
+namespace labport {
+
+struct Progress {
+  std::string_view stage;
+  std::uint64_t done = 0;  // Starts again from zero with each stage.
+  std::optional<std::uint64_t> total;
+};
+
+struct Work {
+  std::stop_token stop;
+  std::function<void(const Progress&)> on_progress;  // Optional. Must be thread-safe.
+
+  [[nodiscard]] Result<void> check() const {
+    if (stop.stop_requested()) return fail(kCancelled, "The call was cancelled.");
+    return {};
+  }
+
+  void report(const Progress& progress) const {
+    if (on_progress) on_progress(progress);
+  }
+
+  // The same work, for a part whose own progress would only be noise.
+  [[nodiscard]] Work silent() const { return {.stop = stop}; }
+};
+
+}  // namespace labport

@@ -1,0 +1,1 @@
+labport_library(mcp USES base)

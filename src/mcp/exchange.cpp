@@ -1,0 +1,63 @@
+#include "mcp/exchange.h"
+
+#include "base/json.h"
+
+namespace labport::mcp {
+
+Work Exchange::work() {
+  Work work{.stop = stop_.get_token()};
+  const json::object* meta = object_at(request_.params, "_meta");
+  const json::value* token = meta != nullptr ? meta->if_contains("progressToken") : nullptr;
+  if (token != nullptr && (token->is_string() || token->is_number())) {
+    work.on_progress = [this, token](const Progress& progress) { report(*token, progress); };
+  }
+  return work;
+}
+
+void Exchange::report(const json::value& token, const Progress& progress) {
+  constexpr std::chrono::milliseconds kLeastInterval{40};
+  const std::scoped_lock lock(mutex_);
+  if (progress.stage != stage_) {
+    stage_ = progress.stage;
+    stage_base_ += std::exchange(stage_done_, 0);
+  }
+  stage_done_ = std::max(stage_done_, progress.done);
+  const std::uint64_t done = stage_base_ + stage_done_;
+  const auto now = std::chrono::steady_clock::now();
+  const bool due = now - last_sent_at_ >= kLeastInterval || progress.done == progress.total;
+  if (!channel_ || !due || done <= last_sent_) return;
+  last_sent_ = done;
+  last_sent_at_ = now;
+  json::object params{{"progressToken", token}, {"progress", done}, {"message", stage_}};
+  if (progress.total && *progress.total >= stage_done_) {
+    params["total"] = stage_base_ + *progress.total;
+  }
+  channel_->send(notification("notifications/progress", std::move(params)));
+}
+
+void Exchange::send(const json::object& message) {
+  const std::scoped_lock lock(mutex_);
+  if (channel_) channel_->send(message);
+}
+
+void Exchange::reply(Outcome outcome) {
+  if (outcome && request_.client.modern()) {
+    outcome->emplace("resultType", "complete");
+    json::value& meta = (*outcome)["_meta"];
+    if (!meta.is_object()) meta.emplace_object();
+    meta.get_object()[kMetaServerInfo] = server_identity();
+  }
+  finish(response(request_.id, std::move(outcome)));
+}
+
+void Exchange::cancel() {
+  finish(std::nullopt);
+  stop_.request_stop();
+}
+
+void Exchange::finish(std::optional<json::value> reply) {
+  const std::scoped_lock lock(mutex_);
+  if (const auto channel = std::exchange(channel_, nullptr)) channel->finish(std::move(reply));
+}
+
+}  // namespace labport::mcp

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <mutex>
+#include <stop_token>
+#include <string>
+
+#include "base/work.h"
+#include "mcp/call.h"
+#include "mcp/channel.h"
+#include "mcp/protocol.h"
+
+namespace labport::mcp {
+
+// One request, from its arrival to its reply or cancellation. After either, nothing more reaches
+// the client, whatever its handler still does. Thread-safe.
+class Exchange {
+ public:
+  Exchange(Request request, Caller caller, std::shared_ptr<Channel> channel)
+      : request_(std::move(request)), caller_(std::move(caller)), channel_(std::move(channel)) {}
+
+  [[nodiscard]] const Request& request() const { return request_; }
+  [[nodiscard]] const Caller& caller() const { return caller_; }
+
+  // For the handler. It must not outlive the exchange.
+  [[nodiscard]] Work work();
+
+  void send(const json::object& message);
+  void reply(Outcome outcome);
+  void cancel();
+
+ private:
+  void report(const json::value& token, const Progress& progress);
+  void finish(std::optional<json::value> reply);
+
+  const Request request_;
+  const Caller caller_;
+  std::stop_source stop_;
+
+  std::mutex mutex_;                  // Guards all below.
+  std::shared_ptr<Channel> channel_;  // Null once finished.
+  // Progress on the wire may only rise, so each stage counts on from the one before.
+  std::string stage_;
+  std::uint64_t stage_base_ = 0;
+  std::uint64_t stage_done_ = 0;
+  std::optional<std::uint64_t> last_sent_;
+  std::chrono::steady_clock::time_point last_sent_at_;
+};
+
+}  // namespace labport::mcp

@@ -1,0 +1,219 @@
+#include "mcp/methods.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/base64.h"
+#include "base/json.h"
+#include "base/reasons.h"
+#include "base/text.h"
+#include "mcp/reasons.h"
+
+namespace labport::mcp {
+namespace {
+
+Result<std::string_view> required_string(const json::object& params, std::string_view key) {
+  if (const auto value = string_at(params, key)) return *value;
+  return fail(kInvalidArguments, "The request needs the string parameter {}.", quote(key));
+}
+
+// Every list fits one page, so no cursor can be ours.
+Result<json::object> whole_list(const Request& request, std::string_view key, json::array items) {
+  if (!string_at(request.params, "cursor").value_or("").empty()) {
+    return fail(kInvalidArguments, "This list has one page; send no cursor.");
+  }
+  return json::object{{key, std::move(items)}};
+}
+
+json::object describe_tool(const Tool& tool, const Client& client) {
+  const Effect effect = tool.info.effect;
+  json::object described{{"name", tool.info.name},
+                         {"description", tool.info.description},
+                         {"inputSchema", tool.input_schema()}};
+  if (tool.output_schema && client.revision >= kFirstStructuredRevision) {
+    described["outputSchema"] = tool.output_schema();
+  }
+  described["annotations"] = json::object{{"readOnlyHint", effect == Effect::read_only},
+                                          {"destructiveHint", effect == Effect::destructive},
+                                          {"idempotentHint", effect != Effect::creates},
+                                          {"openWorldHint", false}};
+  return described;
+}
+
+Result<json::object> list_tools(const Registry& registry, const Request& request, Call& /*call*/) {
+  json::array tools;
+  for (const Tool& tool : registry.tools()) tools.emplace_back(describe_tool(tool, request.client));
+  return whole_list(request, "tools", std::move(tools));
+}
+
+Result<json::object> call_tool(const Registry& registry, const Request& request, Call& call) {
+  const std::string_view name = TRY(required_string(request.params, "name"));
+  const Tool* tool = TRY(registry.find_tool(name));
+  const json::value* arguments = request.params.if_contains("arguments");
+  const json::value none = json::object();
+  Result<ToolOutput> output =
+      run_tool(*tool, arguments != nullptr && !arguments->is_null() ? *arguments : none, call);
+  // These two are the protocol's business, not the tool's result.
+  if (!output && (output.error().is(kInputRequired) ||
+                  (output.error().is(kCannotAsk) && request.client.modern()))) {
+    return std::unexpected(std::move(output).error());
+  }
+  return tool_result(std::move(output), request.client);
+}
+
+json::array describe_resources(const Registry& registry, bool templates) {
+  json::array described;
+  for (const Resource& resource : registry.resources()) {
+    if (resource.is_template() != templates) continue;
+    described.emplace_back(json::object{{templates ? "uriTemplate" : "uri", resource.uri},
+                                        {"name", resource.name},
+                                        {"description", resource.description},
+                                        {"mimeType", resource.mime_type}});
+  }
+  return described;
+}
+
+Result<json::object> list_resources(const Registry& registry, const Request& request,
+                                    Call& /*call*/) {
+  return whole_list(request, "resources", describe_resources(registry, false));
+}
+
+Result<json::object> list_templates(const Registry& registry, const Request& request,
+                                    Call& /*call*/) {
+  return whole_list(request, "resourceTemplates", describe_resources(registry, true));
+}
+
+Result<json::object> read_resource(const Registry& registry, const Request& request, Call& call) {
+  const std::string_view uri = TRY(required_string(request.params, "uri"));
+  const auto [resource, values] = TRY(registry.find_resource(uri));
+  const std::string body = TRY(resource->read(values, call));
+  json::object content{{"uri", uri}, {"mimeType", resource->mime_type}};
+  content[resource->binary ? "blob" : "text"] = resource->binary ? to_base64(body) : body;
+  json::array contents;
+  contents.emplace_back(std::move(content));
+  return json::object{{"contents", std::move(contents)}};
+}
+
+Result<json::object> list_prompts(const Registry& registry, const Request& request,
+                                  Call& /*call*/) {
+  json::array prompts;
+  for (const Prompt& prompt : registry.prompts()) {
+    prompts.emplace_back(json::object{{"name", prompt.name},
+                                      {"description", prompt.description},
+                                      {"arguments", to_json(prompt.arguments)}});
+  }
+  return whole_list(request, "prompts", std::move(prompts));
+}
+
+Result<NamedValues> prompt_values(const Prompt& prompt, const json::object& params) {
+  std::vector<std::string> names;
+  names.reserve(prompt.arguments.size());
+  for (const PromptArgument& argument : prompt.arguments) names.push_back(argument.name);
+  NamedValues values;
+  if (const json::object* given = object_at(params, "arguments")) {
+    for (const auto& member : *given) {
+      const std::string_view name = member.key();
+      const json::value& value = member.value();
+      if (!std::ranges::contains(names, name)) {
+        return fail(kInvalidArguments, "Unknown argument {}.{}", quote(name),
+                    did_you_mean(name, names));
+      }
+      if (value.is_null() || value == "") continue;
+      values.emplace(name, value.is_string() ? std::string(value.get_string()) : to_text(value));
+    }
+  }
+  for (const PromptArgument& argument : prompt.arguments) {
+    if (argument.required && !values.contains(argument.name)) {
+      return fail(kInvalidArguments, "{} is required. {}", argument.name, argument.description);
+    }
+  }
+  return values;
+}
+
+Result<json::object> get_prompt(const Registry& registry, const Request& request, Call& call) {
+  const std::string_view name = TRY(required_string(request.params, "name"));
+  const Prompt* prompt = TRY(registry.find_prompt(name));
+  const NamedValues values = TRY(prompt_values(*prompt, request.params));
+  const Content content = TRY(prompt->render(values, call));
+  json::array messages;
+  for (const json::value& block : content.blocks) {
+    messages.emplace_back(json::object{{"role", "user"}, {"content", block}});
+  }
+  return json::object{{"description", prompt->description}, {"messages", std::move(messages)}};
+}
+
+Result<const Completer*> find_completer(const Registry& registry, const json::object& reference) {
+  if (string_at(reference, "type") == "ref/prompt") {
+    const std::string_view name = TRY(required_string(reference, "name"));
+    return &TRY(registry.find_prompt(name))->complete;
+  }
+  // A template's own text matches it.
+  const std::string_view uri = TRY(required_string(reference, "uri"));
+  return &TRY(registry.find_resource(uri)).resource->complete;
+}
+
+Result<json::object> complete(const Registry& registry, const Request& request, Call& call) {
+  constexpr std::size_t kMostValues = 100;
+  const json::object* reference = object_at(request.params, "ref");
+  const json::object* argument = object_at(request.params, "argument");
+  if (reference == nullptr || argument == nullptr) {
+    return fail(kInvalidArguments, "The request needs the objects \"ref\" and \"argument\".");
+  }
+  const std::string_view name = TRY(required_string(*argument, "name"));
+  const std::string_view prefix = TRY(required_string(*argument, "value"));
+  const Completer& completer = *TRY(find_completer(registry, *reference));
+  std::vector<std::string> values;
+  if (completer) values = completer(name, prefix, call.caller());
+  const std::size_t total = values.size();
+  values.resize(std::min(total, kMostValues));
+  return json::object{{"completion", json::object{{"values", to_json(values)},
+                                                  {"total", total},
+                                                  {"hasMore", total > kMostValues}}}};
+}
+
+constexpr std::array kMethods{
+    Method{.name = "tools/call", .serve = call_tool, .runs_handler = true},
+    Method{.name = "tools/list", .serve = list_tools, .cacheable = true},
+    Method{.name = "resources/list", .serve = list_resources, .cacheable = true},
+    Method{.name = "resources/templates/list", .serve = list_templates, .cacheable = true},
+    Method{
+        .name = "resources/read", .serve = read_resource, .runs_handler = true, .cacheable = true},
+    Method{.name = "prompts/list", .serve = list_prompts, .cacheable = true},
+    Method{.name = "prompts/get", .serve = get_prompt, .runs_handler = true},
+    Method{.name = "completion/complete", .serve = complete, .runs_handler = true},
+};
+
+}  // namespace
+
+const Method* find_method(std::string_view name) {
+  const auto* method = std::ranges::find(kMethods, name, &Method::name);
+  return method != kMethods.end() ? method : nullptr;
+}
+
+json::object describe_server(const Registry& registry, const Client& client) {
+  json::object capabilities{{"tools", json::object{{"listChanged", false}}},
+                            {"resources", json::object{{"listChanged", false}}},
+                            {"prompts", json::object{{"listChanged", false}}},
+                            {"completions", json::object()}};
+  if (!client.modern()) capabilities["logging"] = json::object();
+  return {{"capabilities", std::move(capabilities)}, {"instructions", registry.instructions()}};
+}
+
+json::object tool_result(Result<ToolOutput> output, const Client& client) {
+  const bool failed = !output;
+  if (failed) {
+    const Error error = std::move(output).error();
+    output = ToolOutput{.structured = json::object{{"error", error_envelope(error)}}};
+    output->content.add_text(error_text(error));
+  }
+  json::object result;
+  result["content"] = std::move(output->content.blocks);
+  if (auto& structured = output->structured;
+      structured && client.revision >= kFirstStructuredRevision) {
+    result["structuredContent"] = *std::move(structured);
+  }
+  result["isError"] = failed;
+  return result;
+}
+
+}  // namespace labport::mcp

@@ -1,0 +1,68 @@
+#include "mcp/registry.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "base/text.h"
+#include "mcp/reasons.h"
+
+namespace labport::mcp {
+namespace {
+
+std::optional<NamedValues> match_template(std::string_view pattern, std::string_view uri) {
+  NamedValues values;
+  for (std::size_t open = pattern.find('{'); open != std::string_view::npos;
+       open = pattern.find('{')) {
+    if (!uri.starts_with(pattern.substr(0, open))) return std::nullopt;
+    uri.remove_prefix(open);
+    const std::size_t close = pattern.find('}', open);
+    const std::string_view value = uri.substr(0, uri.find('/'));
+    if (value.empty()) return std::nullopt;
+    values.emplace(pattern.substr(open + 1, close - open - 1), value);
+    uri.remove_prefix(value.size());
+    pattern.remove_prefix(close + 1);
+  }
+  if (uri != pattern) return std::nullopt;
+  return values;
+}
+
+}  // namespace
+
+void Registry::add_instructions(std::string_view paragraph) {
+  if (!instructions_.empty()) instructions_ += "\n\n";
+  instructions_ += paragraph;
+}
+
+Result<const Tool*> Registry::find_tool(std::string_view name) const {
+  for (const Tool& tool : tools_) {
+    if (tool.info.name == name || std::ranges::contains(tool.info.aliases, name)) return &tool;
+  }
+  std::vector<std::string> names;
+  for (const Tool& tool : tools_) names.push_back(tool.info.name);
+  return fail(kUnknownTool, "There is no tool {}.{}", quote(name), did_you_mean(name, names));
+}
+
+Result<const Prompt*> Registry::find_prompt(std::string_view name) const {
+  std::vector<std::string> names;
+  for (const Prompt& prompt : prompts_) {
+    if (prompt.name == name) return &prompt;
+    names.push_back(prompt.name);
+  }
+  return fail(kUnknownPrompt, "There is no prompt {}.{}", quote(name), did_you_mean(name, names));
+}
+
+Result<Registry::ResourceMatch> Registry::find_resource(std::string_view uri) const {
+  std::vector<std::string> uris;
+  for (const Resource& resource : resources_) {
+    if (auto values = match_template(resource.uri, uri)) {
+      return ResourceMatch{.resource = &resource, .values = *std::move(values)};
+    }
+    uris.push_back(resource.uri);
+  }
+  auto error =
+      fail(kUnknownResource, "There is no resource {}.{}", quote(uri), did_you_mean(uri, uris));
+  error.error().context["uri"] = uri;
+  return error;
+}
+
+}  // namespace labport::mcp

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <mutex>
+#include <set>
+#include <string>
+
+#include "base/error.h"
+#include "mcp/call.h"
+#include "mcp/protocol.h"
+
+namespace labport::mcp {
+
+// Carries a modern call's questions and answers through the client, which is not trusted.
+//
+// A state is signed over its caller, method, arguments and expiry, and is accepted once, so one yes
+// allows one action. Thread-safe.
+class RequestStates {
+ public:
+  using Clock = std::function<std::chrono::system_clock::time_point()>;
+  static constexpr std::chrono::minutes kLifetime{10};
+
+  explicit RequestStates(std::string key, Clock clock = std::chrono::system_clock::now)
+      : key_(std::move(key)), clock_(std::move(clock)) {}
+
+  // The state to send with `questions`. `answered` is what open() gave for this round.
+  [[nodiscard]] std::string seal(const Request& request, const Caller& caller,
+                                 const json::object& questions, const json::object& answered) const;
+
+  // The answers so far, as Call takes them: those in the request's state, and its responses to the
+  // questions that the state names. Fails with `invalid_request_state`.
+  [[nodiscard]] Result<json::object> open(const Request& request, const Caller& caller);
+
+ private:
+  [[nodiscard]] std::string signature(const Request& request, const Caller& caller,
+                                      std::string_view payload) const;
+  [[nodiscard]] std::int64_t now_seconds() const;
+  [[nodiscard]] bool use_once(std::int64_t expiry, std::string_view nonce);
+
+  const std::string key_;
+  const Clock clock_;
+  std::mutex mutex_;
+  std::set<std::pair<std::int64_t, std::string>> used_;  // By expiry. Guarded by mutex_.
+};
+
+}  // namespace labport::mcp

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <stop_token>
+#include <string>
+
+#include "mcp/call.h"
+#include "mcp/exchange.h"
+#include "mcp/protocol.h"
+
+namespace labport::mcp {
+
+// One client's conversation: what it said in `initialize`, its requests under way, and our
+// requests that it has yet to answer. Thread-safe.
+class Session {
+ public:
+  using OnAnswer = std::function<void(json::object result)>;
+
+  explicit Session(Caller caller) : caller_(std::move(caller)) {}
+
+  [[nodiscard]] const Caller& caller() const { return caller_; }
+
+  [[nodiscard]] Client legacy_client() const;
+  void set_legacy_client(Client client);
+
+  // False if a request with the same id is under way.
+  [[nodiscard]] bool begin(const std::shared_ptr<Exchange>& exchange);
+  void end(Exchange& exchange, Outcome outcome);
+  void cancel(const json::value& request_id);
+
+  // Sends `request` (`{method, params}`) to a legacy client on behalf of `exchange`. No thread
+  // waits: answer() runs `on_answer`, unless the exchange is cancelled first.
+  void ask(const std::shared_ptr<Exchange>& exchange, json::object request, OnAnswer on_answer);
+  void answer(const json::value& request_id, json::object result);
+
+  // For a client that will send no more: waits for the handlers that can still finish, until
+  // `patience` runs out or `stop` is requested, then cancels every request that is left.
+  void close(std::chrono::milliseconds patience = {}, const std::stop_token& stop = {});
+
+ private:
+  struct Question {
+    std::shared_ptr<Exchange> exchange;
+    OnAnswer on_answer;
+  };
+
+  [[nodiscard]] bool all_wait_for_client() const;  // Needs mutex_.
+
+  const Caller caller_;
+  mutable std::mutex mutex_;  // Guards all below.
+  std::condition_variable_any changed_;
+  Client legacy_client_;
+  // Both are keyed by a request id as JSON text, since 1 and "1" differ.
+  std::map<std::string, std::shared_ptr<Exchange>> exchanges_;
+  std::map<std::string, Question> questions_;
+  std::uint64_t questions_asked_ = 0;
+};
+
+}  // namespace labport::mcp

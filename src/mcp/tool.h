@@ -1,0 +1,99 @@
+// A tool, declared once.
+//
+//   Result<IdPage> list_ids(Service& service, const ListArgs& args, Call& call);
+//
+//   registry.add(make_tool({.name = "list_ids", .description = "Page the ids."}, service,
+//   list_ids));
+//
+// Parsing, checks and both schemas follow from the two structs (base/args.h, base/shape.h), so the
+// handler sees no JSON. Handlers run on many threads at once.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/args.h"
+#include "base/error.h"
+#include "base/shape.h"
+#include "mcp/call.h"
+
+namespace labport::mcp {
+
+enum class Effect : std::uint8_t {
+  read_only,
+  idempotent,   // Changes the server's state, but no more when repeated.
+  creates,      // Makes something new each time.
+  destructive,  // Deletes something, but no more when repeated.
+};
+
+struct ToolInfo {
+  std::string name;
+  std::string description;  // When to use the tool, and what to call next.
+  Effect effect = Effect::read_only;
+  bool background = false;           // start_job may run it.
+  std::vector<std::string> aliases;  // Other accepted names, which are not listed.
+  std::optional<std::size_t> max_result_bytes;
+};
+
+// A handler's result when it is not data, such as an image. Its tool has no output schema.
+struct Content {
+  json::array blocks;
+
+  void add_text(std::string_view text);
+  void add_image(std::string_view bytes, std::string_view mime_type);
+};
+
+struct ToolOutput {
+  std::optional<json::object> structured;
+  Content content;  // For a structured result, the same as JSON text.
+};
+
+// A call whose arguments have passed their checks. It may be run more than once.
+using Invocation = std::function<Result<ToolOutput>(Call&)>;
+
+struct Tool {
+  ToolInfo info;
+  std::function<json::object()> input_schema;
+  std::function<json::object()> output_schema;  // Null for a tool that returns Content.
+  std::function<Result<Invocation>(const json::value& arguments)> bind;
+};
+
+// Checks the arguments and runs the tool. No exception leaves it.
+[[nodiscard]] Result<ToolOutput> run_tool(const Tool& tool, const json::value& arguments,
+                                          Call& call);
+
+namespace tool_detail {
+[[nodiscard]] Result<ToolOutput> structured_output(json::value result,
+                                                   std::optional<std::size_t> max_bytes);
+[[nodiscard]] json::object admitting_errors(json::object schema);
+}  // namespace tool_detail
+
+// `service` must outlive the tool. `prototype` carries rules that are known only at run time.
+template <class Service, class Args, class Output>
+[[nodiscard]] Tool make_tool(ToolInfo info, std::type_identity_t<Service>& service,
+                             Result<Output> (*handler)(Service&, const Args&, Call&),
+                             const std::type_identity_t<Args>& prototype = {}) {
+  Tool tool{.info = std::move(info)};
+  tool.input_schema = [prototype] { return args_schema(prototype); };
+  if constexpr (!std::same_as<Output, Content>) {
+    tool.output_schema = [] { return tool_detail::admitting_errors(schema_of<Output>()); };
+  }
+  tool.bind = [&service, handler, prototype, max_bytes = tool.info.max_result_bytes](
+                  const json::value& arguments) -> Result<Invocation> {
+    Args parsed = TRY(read_args(arguments, prototype));
+    return [=, &service, args = std::move(parsed)](Call& call) -> Result<ToolOutput> {
+      Output output = TRY(handler(service, args, call));
+      if constexpr (std::same_as<Output, Content>) {
+        return ToolOutput{.content = std::move(output)};
+      } else {
+        return tool_detail::structured_output(to_json(output), max_bytes);
+      }
+    };
+  };
+  return tool;
+}
+
+}  // namespace labport::mcp

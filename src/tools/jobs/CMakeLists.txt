@@ -1,0 +1,1 @@
+labport_library(job_tools USES mcp)
