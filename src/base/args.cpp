@@ -125,8 +125,7 @@ Result<void> read(const json::value& from, std::string& to, const ArgRules& rule
   if (!rules.choices.empty()) TRY(read_choice(from, rules.choices, path));
   if (!from.is_string()) return wrong(path, "a string", from);
   to = from.get_string();
-  const auto starts_character = [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; };
-  if (!within(static_cast<double>(std::ranges::count_if(to, starts_character)), rules)) {
+  if (!within(static_cast<double>(character_count(to)), rules)) {
     return wrong(path, describe_bounds(rules) + " characters long", from);
   }
   return {};

@@ -34,7 +34,7 @@ struct Omittable : std::optional<T> {
       : std::optional<T>(std::move(value)) {}
 };
 
-// A struct whose keys join those of the struct that holds it.
+// A struct, or an optional one, whose keys join those of the struct that holds it.
 template <class T>
 struct Inline {
   T fields;
@@ -100,6 +100,14 @@ template <class T>
 namespace shape_detail {
 
 template <class Struct>
+void write_members(const Struct& from, json::object& to);
+
+template <class Struct>
+void write_members(const std::optional<Struct>& from, json::object& to) {
+  if (from) write_members(*from, to);
+}
+
+template <class Struct>
 void write_members(const Struct& from, json::object& to) {
   boost::pfr::for_each_field_with_name(from, [&]<class T>(std::string_view key, const T& member) {
     if constexpr (kIsA<T, Inline>) {
@@ -113,15 +121,20 @@ void write_members(const Struct& from, json::object& to) {
 }
 
 template <class Struct>
-void describe_members(ObjectSchema& schema) {
+void describe_members(ObjectSchema& schema, bool required) {
   const Struct blank{};
   boost::pfr::for_each_field_with_name(blank, [&]<class T>(std::string_view key, const T& member) {
     if constexpr (kIsA<T, Inline>) {
-      describe_members<decltype(member.fields)>(schema);
+      using Fields = decltype(member.fields);
+      if constexpr (kIsA<Fields, std::optional>) {
+        describe_members<typename Fields::value_type>(schema, false);
+      } else {
+        describe_members<Fields>(schema, required);
+      }
     } else if constexpr (kIsA<T, Omittable>) {
       schema.add(key, schema_of<typename T::value_type>(), false);
     } else {
-      schema.add(key, schema_of<T>(), true);
+      schema.add(key, schema_of<T>(), required);
     }
   });
 }
@@ -132,7 +145,7 @@ json::object struct_schema() {
   thread_local bool expanding = false;
   if (std::exchange(expanding, true)) return typed("object");
   ObjectSchema schema;
-  describe_members<Struct>(schema);
+  describe_members<Struct>(schema, true);
   expanding = false;
   return std::move(schema).finish();
 }

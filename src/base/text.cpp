@@ -73,6 +73,12 @@ std::optional<double> parse_finite(std::string_view text) {
   return number && std::isfinite(*number) ? number : std::nullopt;
 }
 
+std::size_t character_count(std::string_view text) {
+  return simdutf::count_utf8(text.data(), text.size());
+}
+
+bool is_ascii(std::string_view text) { return simdutf::validate_ascii(text.data(), text.size()); }
+
 std::size_t replace_invalid_utf8(std::string& text) {
   std::string repaired;
   std::size_t replaced = 0;

@@ -21,6 +21,10 @@ namespace labport {
 [[nodiscard]] std::optional<std::int64_t> parse_integer(std::string_view text);
 [[nodiscard]] std::optional<double> parse_finite(std::string_view text);
 
+[[nodiscard]] std::size_t character_count(std::string_view text);
+
+[[nodiscard]] bool is_ascii(std::string_view text);
+
 // Replaces each byte that is not part of valid UTF-8 with U+FFFD, and returns how many there were.
 std::size_t replace_invalid_utf8(std::string& text);
 

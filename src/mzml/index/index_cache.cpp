@@ -1,0 +1,50 @@
+#include "mzml/index/index_cache.h"
+
+#include "base/catching.h"
+
+namespace labport::mzml {
+
+std::shared_ptr<const RunIndex> IndexCache::use(const FileStamp& stamp) {
+  const auto found = by_stamp_.find(stamp);
+  if (found == by_stamp_.end()) return nullptr;
+  by_use_.splice(by_use_.begin(), by_use_, found->second);
+  return found->second->index;
+}
+
+void IndexCache::keep(Entry entry) {
+  if (entry.index->memory_bytes() > max_bytes_) return;
+  bytes_ += entry.index->memory_bytes();
+  by_use_.push_front(std::move(entry));
+  by_stamp_.emplace(by_use_.front().stamp, by_use_.begin());
+  while (bytes_ > max_bytes_) {
+    bytes_ -= by_use_.back().index->memory_bytes();
+    by_stamp_.erase(by_use_.back().stamp);
+    by_use_.pop_back();
+  }
+}
+
+std::shared_ptr<const RunIndex> IndexCache::find(const SourceFile& file) {
+  const std::scoped_lock lock(mutex_);
+  return use(file.stamp());
+}
+
+Result<std::shared_ptr<const RunIndex>> IndexCache::get(const SourceFile& file,
+                                                        const ReadOptions& options,
+                                                        const Work& work) {
+  const FileStamp& stamp = file.stamp();
+  std::unique_lock lock(mutex_);
+  built_.wait(lock, work.stop, [&] { return !building_.contains(stamp); });
+  TRY(work.check());
+  if (auto index = use(stamp)) return index;
+
+  building_.insert(stamp);
+  lock.unlock();
+  auto index = catching([&] { return file.if_unchanged(RunIndex::build(file, options, work)); });
+  lock.lock();
+  building_.erase(stamp);
+  built_.notify_all();
+  if (index) keep({.stamp = stamp, .index = *index});
+  return index;
+}
+
+}  // namespace labport::mzml

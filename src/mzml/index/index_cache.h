@@ -1,0 +1,55 @@
+#pragma once
+
+#include <condition_variable>
+#include <list>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <set>
+
+#include "base/file.h"
+#include "base/work.h"
+#include "mzml/index/run_index.h"
+#include "mzml/options.h"
+
+namespace labport::mzml {
+
+// Run indexes by file revision, in memory only, the least recently used leaving first. Thread-safe.
+class IndexCache {
+ public:
+  static constexpr std::size_t kDefaultBytes = 512 * kMebibyte;
+
+  explicit IndexCache(std::size_t max_bytes = kDefaultBytes) : max_bytes_(max_bytes) {}
+
+  // Builds the index if it is not here. Callers that want the same one share a single pass.
+  // One larger than the whole cache is returned but not kept. Fails with `file_changed` if the
+  // file changes during the pass.
+  [[nodiscard]] Result<std::shared_ptr<const RunIndex>> get(const SourceFile& file,
+                                                            const ReadOptions& options,
+                                                            const Work& work);
+
+  // Null unless it is here.
+  [[nodiscard]] std::shared_ptr<const RunIndex> find(const SourceFile& file);
+
+  [[nodiscard]] std::size_t max_bytes() const { return max_bytes_; }
+
+ private:
+  struct Entry {
+    FileStamp stamp;
+    std::shared_ptr<const RunIndex> index;
+  };
+
+  // These two need mutex_.
+  [[nodiscard]] std::shared_ptr<const RunIndex> use(const FileStamp& stamp);
+  void keep(Entry entry);
+
+  const std::size_t max_bytes_;
+  std::mutex mutex_;  // Guards all below.
+  std::condition_variable_any built_;
+  std::set<FileStamp> building_;
+  std::list<Entry> by_use_;  // The most recent first.
+  std::map<FileStamp, std::list<Entry>::iterator> by_stamp_;
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace labport::mzml

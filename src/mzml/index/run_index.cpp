@@ -1,0 +1,167 @@
+#include "mzml/index/run_index.h"
+
+#include <algorithm>
+
+#include "base/base64.h"
+#include "base/text.h"
+#include "mzml/arrays/format.h"
+#include "mzml/reasons.h"
+
+namespace labport::mzml {
+
+class RunIndex::Batch final : public RecordBatch {
+ public:
+  explicit Batch(RunIndex& index) : index_(index) {}
+
+  Result<void> add(const Record& record) override {
+    record.note_flaws(notes_);
+    SpectrumFacts* facts = nullptr;
+    if (record.kind == RecordKind::spectrum) {
+      facts = &spectra_.emplace_back(read_facts(record, notes_));
+    } else {
+      chromatograms_.push_back(place_of(record));
+    }
+    for (const Node array : record.arrays()) {
+      ++array_count_;
+      TRY(check_text_length(record, array));
+      if (facts != nullptr) count_format(ArrayFormat::of(array), *facts);
+    }
+    return {};
+  }
+
+  void commit() override {
+    std::ranges::move(spectra_, std::back_inserter(index_.spectra_));
+    std::ranges::move(chromatograms_, std::back_inserter(index_.chromatograms_));
+    for (const auto& [term, count] : arrays_.types) index_.spectrum_arrays_.types[term] += count;
+    for (const auto& [term, count] : arrays_.compressions) {
+      index_.spectrum_arrays_.compressions[term] += count;
+    }
+    index_.array_count_ += array_count_;
+    index_.notes_.append(notes_);
+  }
+
+ private:
+  void count_format(const ArrayFormat& format, SpectrumFacts& facts) {
+    ++arrays_.types[format.type];
+    ++arrays_.compressions[format.compression];
+    facts.has_mz_array |= format.type == Ms::mz_array;
+    facts.has_mobility_array |= is_mobility_array(format.type);
+  }
+
+  // The scanner jumps over array text. If damage runs from one array into a later one, the jump
+  // swallows the records between, and only its length shows it.
+  Result<void> check_text_length(const Record& record, Node array) {
+    const std::string_view binary = record.binary(array).value_or("");
+    const auto declared = parse_integer(attribute(array, "encodedLength"));
+    if (declared == std::ssize(binary)) return {};
+    const std::string characters = base64_characters(binary);
+    if (!has_only_base64_characters(characters)) {
+      return fail(kCorruptFile, "The array text of {} holds bytes that are not base64.",
+                  record.label());
+    }
+    if (declared && declared != std::ssize(characters)) {
+      notes_.add(Flaw::wrong_encoded_length, record.label());
+    }
+    return {};
+  }
+
+  RunIndex& index_;
+  std::deque<SpectrumFacts> spectra_;
+  std::vector<RecordPlace> chromatograms_;
+  ArrayCounts arrays_;
+  std::uint64_t array_count_ = 0;
+  Notes notes_;
+};
+
+Result<std::shared_ptr<const RunIndex>> RunIndex::build(const SourceFile& file,
+                                                        const ReadOptions& options,
+                                                        const Work& work) {
+  auto index = std::make_shared<RunIndex>();
+  Header& header = *index->header_;
+  header.storage = TRY(Storage::of(file, options));
+  const WalkHooks hooks{.stage = "reading records",
+                        .new_batch = [&] { return std::make_unique<Batch>(*index); }};
+  TRY(walk(file, header, hooks, options, work));
+
+  index->notes_.append(header.outline.notes);
+  if (!TRY(header.groups->expand(header.outline.mzml()))) {
+    index->notes_.add(Flaw::undefined_group, "the header");
+  }
+  for (const RecordKind kind : kRecordKinds) {
+    TRY(index->check_declared_count(kind));
+    index->index_ids(kind);
+  }
+  index->warnings_.append_range(index->notes_.warnings());
+  index->measure_memory();
+  return index;
+}
+
+Result<void> RunIndex::check_declared_count(RecordKind kind) {
+  const auto declared = parse_integer(attribute(header_->outline.list(kind), "count"));
+  if (!declared || std::cmp_equal(*declared, count(kind))) return {};
+  const std::string mismatch = fmt::format("The {} declares {} records but holds {}",
+                                           list_tag_of(kind), *declared, count(kind));
+  // A wrong count alone is common in edited files, and so is a writer that gets every length
+  // wrong. Too few records beside an odd wrong length is the mark of a lost stretch.
+  const std::uint64_t wrong_lengths = notes_.count(Flaw::wrong_encoded_length);
+  if (std::cmp_greater(*declared, count(kind)) && wrong_lengths > 0 &&
+      wrong_lengths * 2 <= array_count_) {
+    return fail(kCorruptFile, "{}, and an array is not its declared length: a part is missing.",
+                mismatch);
+  }
+  warnings_.push_back(mismatch + "; answers cover those that it holds.");
+  return {};
+}
+
+void RunIndex::index_ids(RecordKind kind) {
+  IdHashes& ids = ids_[kind];
+  ids.reserve(count(kind));
+  for (std::size_t position = 0; position < count(kind); ++position) {
+    const std::string_view id = place(kind, position).id;
+    if (!id.empty()) ids.emplace_back(std::hash<std::string_view>()(id), position);
+  }
+  std::ranges::sort(ids);
+  std::vector<std::size_t> repeats;
+  for (std::size_t i = 1; i < ids.size(); ++i) {
+    const auto [hash, position] = ids[i];
+    if (hash == ids[i - 1].first && place(kind, position).id == place(kind, ids[i - 1].second).id) {
+      repeats.push_back(position);
+    }
+  }
+  std::ranges::sort(repeats);
+  for (const std::size_t position : repeats) {
+    notes_.add(Flaw::duplicate_id, fmt::format("{} {} at position {}", tag_of(kind),
+                                               quote(place(kind, position).id), position));
+  }
+}
+
+void RunIndex::measure_memory() {
+  constexpr std::size_t kNodeBytesPerTextByte = 4;
+  constexpr std::size_t kFixedBytes = std::size_t{96} << 10U;  // pugixml takes pages of 32 KiB.
+  memory_bytes_ = kFixedBytes + (header_->outline.text_bytes * kNodeBytesPerTextByte);
+  for (const SpectrumFacts& facts : spectra_) memory_bytes_ += facts.memory_bytes();
+  for (const RecordPlace& place : chromatograms_) memory_bytes_ += sizeof(place) + place.id.size();
+  memory_bytes_ += (spectra_.size() + chromatograms_.size()) * sizeof(IdHashes::value_type);
+  if (const auto& checkpoints = header_->storage.checkpoints) {
+    memory_bytes_ += checkpoints->memory_bytes();
+  }
+}
+
+std::size_t RunIndex::count(RecordKind kind) const {
+  return kind == RecordKind::spectrum ? spectra_.size() : chromatograms_.size();
+}
+
+const RecordPlace& RunIndex::place(RecordKind kind, std::size_t position) const {
+  return kind == RecordKind::spectrum ? spectra_.at(position).place : chromatograms_.at(position);
+}
+
+std::vector<std::size_t> RunIndex::find(RecordKind kind, std::string_view id) const {
+  std::vector<std::size_t> positions;
+  for (const auto& [hash, position] : std::ranges::equal_range(
+           ids_[kind], std::hash<std::string_view>()(id), {}, &IdHashes::value_type::first)) {
+    if (place(kind, position).id == id) positions.push_back(position);
+  }
+  return positions;
+}
+
+}  // namespace labport::mzml

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/work.h"
+#include "mzml/index/facts.h"
+#include "mzml/terms.h"
+#include "mzml/xml/walk.h"
+
+namespace labport::mzml {
+
+// How many arrays have each type and each compression. Ms::none counts those that state none.
+struct ArrayCounts {
+  std::map<Ms, std::uint64_t> types;
+  std::map<Ms, std::uint64_t> compressions;
+};
+
+// One revision of one file, from a single pass that decodes no array: its header, and the place
+// and facts of each record. It exists only for a file that is whole, and takes nothing from the
+// file's own index or counts. Built once, then shared as const among threads.
+class RunIndex {
+ public:
+  [[nodiscard]] static Result<std::shared_ptr<const RunIndex>> build(const SourceFile& file,
+                                                                     const ReadOptions& options,
+                                                                     const Work& work);
+
+  [[nodiscard]] const Header& header() const { return *header_; }
+  [[nodiscard]] const std::shared_ptr<Header>& shared_header() const { return header_; }
+  [[nodiscard]] const std::deque<SpectrumFacts>& spectra() const { return spectra_; }
+  [[nodiscard]] const ArrayCounts& spectrum_arrays() const { return spectrum_arrays_; }
+
+  // What a reader of any answer about this file should know.
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+
+  [[nodiscard]] std::size_t count(RecordKind kind) const;
+
+  // `position` is zero-based file order, below count(kind).
+  [[nodiscard]] const RecordPlace& place(RecordKind kind, std::size_t position) const;
+
+  // The positions of the records with exactly this id, in file order. Ids can repeat.
+  [[nodiscard]] std::vector<std::size_t> find(RecordKind kind, std::string_view id) const;
+
+  [[nodiscard]] std::size_t memory_bytes() const { return memory_bytes_; }
+
+ private:
+  class Batch;
+  using IdHashes = std::vector<std::pair<std::size_t, std::size_t>>;  // Sorted (hash, position).
+
+  void index_ids(RecordKind kind);
+  [[nodiscard]] Result<void> check_declared_count(RecordKind kind);
+  void measure_memory();
+
+  std::shared_ptr<Header> header_ = std::make_shared<Header>();
+  std::deque<SpectrumFacts> spectra_;
+  std::deque<RecordPlace> chromatograms_;
+  ByKind<IdHashes> ids_;
+  ArrayCounts spectrum_arrays_;
+  std::uint64_t array_count_ = 0;
+  Notes notes_;
+  std::vector<std::string> warnings_;
+  std::size_t memory_bytes_ = 0;
+};
+
+}  // namespace labport::mzml
