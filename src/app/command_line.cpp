@@ -1,0 +1,90 @@
+#include "app/command_line.h"
+
+#include <CLI/CLI.hpp>
+
+#include "app/commands.h"
+#include "app/readable.h"
+#include "app/signals.h"
+#include "base/catching.h"
+#include "base/version.h"
+
+namespace labport::app {
+namespace {
+
+void add_output_option(CLI::App& command, Settings& settings) {
+  command
+      .add_option("--output-dir", settings.output_directory, "Turns exports on, into this folder")
+      ->type_name("DIR");
+}
+
+void add_source_options(CLI::App& command, Settings& settings) {
+  CLI::Option* data =
+      command.add_option("--data", settings.data_directory, "The folder that holds the data")
+          ->type_name("DIR");
+  command.add_flag("--demo", settings.demo, "Use synthetic sample data")->excludes(data);
+  add_output_option(command, settings);
+}
+
+}  // namespace
+
+int run_command_line(int argc, char** argv) {
+  CLI::App program("Explore a lab's data, from an AI assistant (MCP) or a shell.", "labport");
+  program.set_version_flag("--version", fmt::format("{} {}", kProgramName, kVersion));
+  program.require_subcommand(0, 1);
+  Settings settings;
+  std::function<Result<ExitStatus>(const std::stop_token&)> command;
+
+  CLI::App* serve = program.add_subcommand("serve", "Serve all sources to an MCP host");
+  add_source_options(*serve, settings);
+  serve->callback([&] { command = std::bind_front(run_server, std::cref(settings)); });
+
+  CLI::App* mzml = program.add_subcommand("mzml", "Serve just the tools of mzmlpy's MCP server");
+  mzml->add_option("--root", settings.data_directory, "The folder that holds the runs")
+      ->type_name("DIR")
+      ->required();
+  add_output_option(*mzml, settings);
+  mzml->callback([&] {
+    settings.surface = Surface::mzml;
+    command = std::bind_front(run_server, std::cref(settings));
+  });
+
+  CallOptions call_options;
+  CLI::App* call = program.add_subcommand("call", "Call one tool and print its result");
+  call->add_option("tool", call_options.tool, "The tool's name; leave it out for a list");
+  // Not a list option: CLI11 would split a JSON list at its commas.
+  call->allow_extras();
+  call->add_flag("--json", call_options.json, "Print the structured result as JSON");
+  add_source_options(*call, settings);
+  call->usage("labport call TOOL [JSON | KEY=VALUE...] [OPTIONS]");
+  call->footer("Example: labport call find_spectra file=run.mzML ms_level=2 --data runs/");
+  call->callback([&] {
+    call_options.arguments = call->remaining();
+    command = std::bind_front(run_call, std::cref(settings), std::cref(call_options));
+  });
+
+  program.add_subcommand("demo", "Take a short tour of synthetic sample data")->callback([&] {
+    command = std::bind_front(run_demo, std::cref(settings));
+  });
+
+  try {
+    program.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return program.exit(error) == 0 ? 0 : std::to_underlying(ExitStatus::usage);
+  }
+  if (!command) {
+    fmt::print(stderr, "{}", program.help());
+    return std::to_underlying(ExitStatus::usage);
+  }
+  const StopOnSignal signals;
+  const Result<ExitStatus> status = catching([&]() -> Result<ExitStatus> {
+    TRY(settings.read_variables(Variables::of_process()));
+    return command(signals.token());
+  });
+  if (status) return std::to_underlying(*status);
+  print_error(status.error());
+  const ErrorCode code = status.error().reason.code;
+  const bool misuse = code == ErrorCode::configuration || code == ErrorCode::invalid_params;
+  return std::to_underlying(misuse ? ExitStatus::usage : ExitStatus::failure);
+}
+
+}  // namespace labport::app

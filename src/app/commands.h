@@ -1,0 +1,29 @@
+// What each command does, once its flags are read. An error that one returns is printed for it.
+#pragma once
+
+#include <cstdint>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "app/settings.h"
+#include "base/error.h"
+
+namespace labport::app {
+
+enum class ExitStatus : std::uint8_t { success = 0, failure = 1, usage = 2 };
+
+[[nodiscard]] Result<ExitStatus> run_server(const Settings& settings, const std::stop_token& stop);
+
+struct CallOptions {
+  std::string tool;
+  std::vector<std::string> arguments;  // One JSON object, or KEY=VALUE pairs.
+  bool json = false;
+};
+
+[[nodiscard]] Result<ExitStatus> run_call(const Settings& settings, const CallOptions& options,
+                                          const std::stop_token& stop);
+
+[[nodiscard]] Result<ExitStatus> run_demo(Settings settings, const std::stop_token& stop);
+
+}  // namespace labport::app

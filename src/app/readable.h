@@ -1,0 +1,26 @@
+// Results for a person at a terminal. Control characters in them are shown escaped, so that text
+// from a file cannot drive the terminal.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.h"
+
+namespace labport::app {
+
+// Indented `key: value` lines, with a table for each list of flat objects.
+[[nodiscard]] std::string readable(const json::object& result);
+
+// One value on one line: a string without quotes, anything else as JSON.
+[[nodiscard]] std::string readable_cell(const json::value& value);
+
+// Aligned columns. The first row is the heading.
+[[nodiscard]] std::string readable_table(const std::vector<std::vector<std::string>>& rows,
+                                         std::string_view indent = "");
+
+[[nodiscard]] Result<void> print(std::string_view text);
+void print_error(const Error& error);
+
+}  // namespace labport::app

@@ -1,0 +1,21 @@
+#include <unistd.h>
+
+#include "app/commands.h"
+#include "app/server.h"
+#include "mcp/stdio/stdio_server.h"
+
+namespace labport::app {
+
+Result<ExitStatus> run_server(const Settings& settings, const std::stop_token& stop) {
+  Fd output = TRY(mcp::take_standard_output());
+  const std::unique_ptr<Server> server = TRY(Server::create(settings));
+  if (::isatty(STDIN_FILENO) == 1) {
+    fmt::print(stderr,
+               "Waiting for an MCP host on standard input. At a shell, use `labport call`.\n");
+  }
+  mcp::Dispatcher dispatcher(server->registry(), settings.request_limits);
+  TRY(mcp::serve_stdio(dispatcher, STDIN_FILENO, std::move(output), stop));
+  return ExitStatus::success;
+}
+
+}  // namespace labport::app

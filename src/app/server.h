@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "app/settings.h"
+#include "base/temp_directory.h"
+#include "mcp/jobs.h"
+#include "mcp/registry.h"
+#include "mzml/library.h"
+#include "tools/jobs/job_tools.h"
+#include "tools/mzml/mzml_tools.h"
+
+namespace labport::app {
+
+// The sources and toolsets that the settings ask for, wired into one registry. Every command and
+// transport enters there. Members refer to those above them.
+class Server {
+ public:
+  [[nodiscard]] static Result<std::unique_ptr<Server>> create(const Settings& settings);
+
+  [[nodiscard]] const mcp::Registry& registry() const { return registry_; }
+
+ private:
+  [[nodiscard]] Result<DataRoot> find_data(const Settings& settings);
+
+  mcp::Registry registry_;
+  std::optional<TempDirectory> sample_data_;
+  std::optional<mzml::Library> library_;
+  std::optional<tools::MzmlTools> mzml_tools_;
+  mcp::Jobs jobs_;  // After all that a job may use, so that jobs end first.
+  tools::JobTools job_tools_{.registry = registry_, .jobs = jobs_};
+};
+
+}  // namespace labport::app

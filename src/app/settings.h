@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "app/variables.h"
+#include "mcp/dispatcher.h"
+#include "mzml/index/index_cache.h"
+#include "mzml/options.h"
+#include "tools/mzml/mzml_tools.h"
+
+namespace labport::app {
+
+// Which tools a server offers.
+enum class Surface : std::uint8_t {
+  everything,
+  mzml,  // Exactly those of mzmlpy's server.
+};
+
+// All that flags and variables decide. docs/settings.md lists them.
+struct Settings {
+  Surface surface = Surface::everything;
+  std::optional<std::string> data_directory;
+  bool demo = false;
+  std::optional<std::string> output_directory;
+
+  mcp::RequestLimits request_limits;
+  mzml::ReadOptions read_options;
+  std::size_t index_cache_bytes = mzml::IndexCache::kDefaultBytes;
+  tools::MzmlLimits mzml_limits;
+
+  [[nodiscard]] Result<void> read_variables(const Variables& variables);
+};
+
+}  // namespace labport::app

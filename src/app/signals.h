@@ -1,0 +1,29 @@
+#pragma once
+
+#include <csignal>
+#include <stop_token>
+#include <thread>
+
+namespace labport::app {
+
+// Turns SIGINT, SIGTERM and SIGHUP into a request to stop, so that work ends tidily and leaves no
+// draft behind. A second signal ends the process at once. A closed pipe or a file size limit
+// becomes an error from write(). Make one before any other thread starts.
+class StopOnSignal {
+ public:
+  StopOnSignal();
+  StopOnSignal(const StopOnSignal&) = delete;
+  StopOnSignal& operator=(const StopOnSignal&) = delete;
+  StopOnSignal(StopOnSignal&&) = delete;
+  StopOnSignal& operator=(StopOnSignal&&) = delete;
+  ~StopOnSignal();
+
+  [[nodiscard]] std::stop_token token() const { return stop_.get_token(); }
+
+ private:
+  std::stop_source stop_;
+  sigset_t signals_{};
+  std::jthread waiter_;
+};
+
+}  // namespace labport::app

@@ -1,0 +1,1 @@
+labport_library(mzml_tools USES mcp mzml)

@@ -1,0 +1,197 @@
+// list_files, inspect_file and get_metadata.
+#include "base/crypto.h"
+#include "base/reasons.h"
+#include "base/text.h"
+#include "mzml/metadata/sections.h"
+#include "tools/mzml/common.h"
+
+namespace labport::tools {
+namespace {
+
+using mzml::RecordKind;
+using mzml::RunIndex;
+
+struct ListFilesArgs {
+  Arg<std::string> directory{"Under the data root.", "."};
+  Arg<std::string> pattern{"A case-sensitive glob for names, directories too.", "*", {.max = 256}};
+  Arg<std::int64_t> start_index = start_arg();
+  Arg<std::int64_t> limit = limit_arg(kMostRecordsAPage, kMostRecordsAPage);
+  RevisionArg expected_revision = revision_arg();
+};
+
+struct FileEntry {
+  std::string file;
+  bool is_directory = false;
+  std::optional<std::uint64_t> size_bytes;
+  std::optional<std::string> revision;
+};
+
+struct Listing {
+  std::string directory;
+  std::string revision;  // Of the list of names.
+  std::vector<FileEntry> entries;
+  std::optional<std::size_t> next_index;
+};
+
+Result<Listing> list_files(MzmlTools& tools, const ListFilesArgs& args, Call& /*call*/) {
+  if (args.pattern->find_first_of(std::string_view("/\\\0", 3)) != std::string::npos) {
+    return fail(kInvalidArguments, "pattern matches single names; put the path in directory.");
+  }
+  const RootedPath directory = TRY(tools.library.root().resolve(*args.directory));
+  std::vector<DirectoryEntry> entries = TRY(tools.library.root().list(directory));
+  // Some hosts send "" for an argument left out, and no name is empty.
+  const std::string pattern = args.pattern->empty() ? "*" : *args.pattern;
+  std::erase_if(entries, [&](const DirectoryEntry& entry) {
+    return !glob_matches(pattern, fs::path(entry.relative).filename()) ||
+           (!entry.is_directory && !mzml::has_mzml_suffix(entry.target.relative));
+  });
+  json::array names;
+  for (const DirectoryEntry& entry : entries) names.emplace_back(entry.relative);
+  const Page page(args.start_index, args.limit, entries.size());
+  Listing listing{.directory = directory.relative,
+                  .revision = sha256(to_text(json::value(std::move(names)))),
+                  .next_index = page.next_index()};
+  if (const std::string_view expected = expected_revision(args.expected_revision);
+      !expected.empty() && expected != listing.revision) {
+    return fail(kFileChanged, "The names in {} have changed.", quote(directory.relative));
+  }
+  for (const DirectoryEntry& entry : std::span(entries).first(page.last).subspan(page.first)) {
+    FileEntry& listed = listing.entries.emplace_back(entry.relative, entry.is_directory);
+    if (entry.is_directory) continue;
+    const FileStamp stamp = TRY(FileStamp::of(entry.target.absolute));
+    listed.size_bytes = stamp.size;
+    listed.revision = stamp.revision();
+  }
+  return listing;
+}
+
+struct InspectArgs {
+  Arg<std::string> file = file_arg();
+};
+
+BOOST_DEFINE_FIXED_ENUM_CLASS(AccessStrategy, std::uint8_t, plain, stream, embedded)
+
+struct Inspection {
+  std::string mzml_id;
+  std::string mzml_version;
+  AccessStrategy access_strategy{};
+  std::size_t spectrum_count = 0;
+  std::size_t chromatogram_count = 0;
+  bool counts_validated = false;  // They are of the records found; validate_file judges them.
+  std::vector<std::string> chromatogram_ids;
+  bool chromatogram_ids_truncated = false;
+  std::vector<mzml::Instrument> instruments;
+  std::vector<mzml::Software> software;
+};
+
+AccessStrategy strategy_of(const mzml::Storage& storage) {
+  if (storage.has_embedded_index) return AccessStrategy::embedded;
+  return storage.checkpoints ? AccessStrategy::stream : AccessStrategy::plain;
+}
+
+Inspection inspect(const RunIndex& index) {
+  const mzml::Outline& outline = index.header().outline;
+  const mzml::Sections sections(outline);
+  const std::size_t chromatograms = index.count(RecordKind::chromatogram);
+  Inspection inspection{.mzml_id = std::string(mzml::attribute(outline.mzml(), "id")),
+                        .mzml_version = std::string(mzml::attribute(outline.mzml(), "version")),
+                        .access_strategy = strategy_of(index.header().storage),
+                        .spectrum_count = index.count(RecordKind::spectrum),
+                        .chromatogram_count = chromatograms,
+                        .chromatogram_ids_truncated = chromatograms > kMostRecordsAPage,
+                        .instruments = sections.instrument_terms(),
+                        .software = sections.software_terms()};
+  for (std::size_t i = 0; i < std::min<std::size_t>(chromatograms, kMostRecordsAPage); ++i) {
+    inspection.chromatogram_ids.push_back(index.place(RecordKind::chromatogram, i).id);
+  }
+  return inspection;
+}
+
+Result<Envelope<Inspection>> inspect_file(MzmlTools& tools, const InspectArgs& args, Call& call) {
+  const SourceFile file = TRY(tools.library.open(*args.file));
+  return answer_from_index<Inspection>(tools, file, call.work(), inspect);
+}
+
+BOOST_DEFINE_FIXED_ENUM_CLASS(Section, std::uint8_t, run, file_description, instruments, software,
+                              samples, processing, scan_settings, parameter_groups, vocabularies,
+                              record_lists)
+
+struct MetadataArgs {
+  Arg<std::string> file = file_arg();
+  Arg<Section> section{"The part of the header.", Section::run};
+  Arg<std::int64_t> start_index = start_arg();
+  Arg<std::int64_t> limit = limit_arg(20, kMostRecordsAPage);
+  RevisionArg expected_revision = revision_arg();
+};
+
+struct MetadataPage {
+  Section section{};
+  std::vector<json::object> items;  // Their shape depends on the section.
+  std::optional<std::size_t> next_index;
+};
+
+json::value items_of(const mzml::Sections& sections, Section section) {
+  switch (section) {
+    case Section::run:
+      return to_json(std::array{sections.run()});
+    case Section::file_description:
+      return to_json(std::array{sections.file_description()});
+    case Section::instruments:
+      return to_json(sections.instruments());
+    case Section::software:
+      return to_json(sections.software());
+    case Section::samples:
+      return to_json(sections.samples());
+    case Section::processing:
+      return to_json(sections.processing());
+    case Section::scan_settings:
+      return to_json(sections.scan_settings());
+    case Section::parameter_groups:
+      return to_json(sections.parameter_groups());
+    case Section::vocabularies:
+      return to_json(sections.vocabularies());
+    case Section::record_lists:
+      return to_json(std::array{sections.record_list(RecordKind::spectrum),
+                                sections.record_list(RecordKind::chromatogram)});
+  }
+  std::unreachable();
+}
+
+Result<Envelope<MetadataPage>> get_metadata(MzmlTools& tools, const MetadataArgs& args,
+                                            Call& call) {
+  const SourceFile file = TRY(open_run(tools, args.file, args.expected_revision));
+  return answer_from_index<MetadataPage>(tools, file, call.work(), [&](const RunIndex& index) {
+    json::value listed = items_of(mzml::Sections(index.header().outline), *args.section);
+    json::array& all = listed.as_array();
+    all.erase(std::remove(all.begin(), all.end(), json::value()), all.end());
+    Page page(args.start_index, args.limit, all.size());
+    std::vector<json::object> items;
+    for (std::size_t i = page.first; i < page.last; ++i) items.push_back(all[i].as_object());
+    shorten_to_fit(items, tools);
+    page.last = page.first + items.size();
+    return MetadataPage{
+        .section = *args.section, .items = std::move(items), .next_index = page.next_index()};
+  });
+}
+
+}  // namespace
+
+void add_file_tools(MzmlTools& tools) {
+  add_tool(tools,
+           {.name = "list_files",
+            .description = "List the mzML files and subdirectories of one directory, by name. "
+                           "Start here, then call summarize_run or inspect_file on a file."},
+           list_files);
+  add_tool(tools,
+           {.name = "inspect_file",
+            .description = "Give a run's instruments, software, record counts and chromatogram "
+                           "ids. Call get_metadata for more of the header."},
+           inspect_file);
+  add_tool(tools,
+           {.name = "get_metadata",
+            .description = "Page one section of a run's header as recorded, such as its start "
+                           "time, samples, source files or processing history."},
+           get_metadata);
+}
+
+}  // namespace labport::tools

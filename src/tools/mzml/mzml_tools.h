@@ -1,0 +1,33 @@
+// The mzML toolset, which stands in for mzmlpy's MCP server.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "base/file.h"
+#include "mcp/jobs.h"
+#include "mcp/registry.h"
+#include "mzml/library.h"
+
+namespace labport::tools {
+
+struct MzmlLimits {
+  std::size_t result_bytes = std::size_t{256} << 10U;
+  std::size_t export_bytes = 100 * mzml::kMebibyte;
+};
+
+// What the handlers share. It must outlive the registry's use.
+struct MzmlTools {
+  mcp::Registry& registry;
+  mzml::Library& library;
+  std::optional<fs::path> output_directory;  // Turns exports on.
+  MzmlLimits limits;
+  mcp::JobLimits job_limits;  // These two are for server_info.
+  std::string transport = "stdio";
+};
+
+// Adds the tools, resources, prompts and instructions, all but the job tools.
+void add_mzml_tools(MzmlTools& tools);
+
+}  // namespace labport::tools
