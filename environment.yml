@@ -12,7 +12,9 @@ dependencies:
   - fmt=12.*
   - gtest=1.17
   - isa-l=2.32
+  - jwt-cpp=0.7.2
   - libboost-devel=1.91
+  - libcurl=8.23
   - libdeflate=1.26
   - libiconv=1.*
   - openssl=3.6

@@ -1,0 +1,1 @@
+labport_library(net USES base NEEDS CURL::libcurl)

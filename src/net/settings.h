@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+
+#include "base/error.h"
+#include "base/variables.h"
+
+namespace labport::net {
+
+struct ClientSettings {
+  std::string http_proxy;
+  std::string https_proxy;
+  std::string no_proxy;
+  std::string system_authorities_file;  // If empty, the first of the usual places that exists.
+  std::string private_authorities;      // PEM text, trusted beside the system's.
+  std::size_t max_reply_bytes = std::size_t{256} << 20U;  // After decompression.
+};
+
+// Reads the proxy variables, SSL_CERT_FILE, LABPORT_CA_FILE and LABPORT_MAX_UPSTREAM_BYTES.
+[[nodiscard]] Result<ClientSettings> read_client_settings(const Variables& variables);
+
+// Where the certificates to trust are. One of the two is empty.
+struct Authorities {
+  std::string file;
+  std::string pem;
+};
+
+// The path built into libcurl is that of the machine that built it, so it is never used.
+[[nodiscard]] Authorities find_authorities(const ClientSettings& settings);
+
+}  // namespace labport::net

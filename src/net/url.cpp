@@ -1,0 +1,51 @@
+#include "net/url.h"
+
+#include <curl/curl.h>
+
+#include <initializer_list>
+#include <memory>
+
+#include "base/text.h"
+#include "net/reasons.h"
+
+namespace labport::net {
+namespace {
+
+std::string part_of(const CURLU& url, CURLUPart part, unsigned flags = 0) {
+  char* text = nullptr;
+  curl_url_get(&url, part, &text, flags);
+  const std::unique_ptr<char, void (*)(void*)> owned(text, curl_free);
+  return owned ? owned.get() : "";
+}
+
+// Each reference is relative to the one before.
+Result<Url> follow(std::initializer_list<std::string_view> references) {
+  const std::unique_ptr<CURLU, void (*)(CURLU*)> url(curl_url(), curl_url_cleanup);
+  for (const std::string_view reference : references) {
+    const CURLUcode code = reference.contains('\0')
+                               ? CURLUE_MALFORMED_INPUT
+                               : curl_url_set(url.get(), CURLUPART_URL,
+                                              std::string(reference).c_str(), CURLU_DISALLOW_USER);
+    if (code != CURLUE_OK) {
+      return fail(kInvalidUrl, "The URL is not valid: {}.", curl_url_strerror(code));
+    }
+  }
+  const std::string scheme = part_of(*url, CURLUPART_SCHEME);
+  if (scheme != "http" && scheme != "https") {
+    return fail(kInvalidUrl, "The URL has the scheme {}.", quote(scheme));
+  }
+  const std::string host = to_lower(part_of(*url, CURLUPART_HOST));
+  const std::string port = part_of(*url, CURLUPART_PORT, CURLU_NO_DEFAULT_PORT);
+  return Url{.text = part_of(*url, CURLUPART_URL),
+             .host = host,
+             .origin = fmt::format("{}://{}{}{}", scheme, host, port.empty() ? "" : ":", port),
+             .path = part_of(*url, CURLUPART_PATH)};
+}
+
+}  // namespace
+
+Result<Url> Url::parse(std::string_view text) { return follow({text}); }
+
+Result<Url> Url::resolve(std::string_view reference) const { return follow({text, reference}); }
+
+}  // namespace labport::net

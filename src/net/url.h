@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/error.h"
+
+namespace labport::net {
+
+// An http or https URL without credentials, as read by the parser that will also fetch it.
+struct Url {
+  std::string text;    // Whole and normalised. Its query may be secret: show redacted().
+  std::string host;    // In lower case. An IPv6 address keeps its brackets.
+  std::string origin;  // `scheme://host[:port]`, without the scheme's default port.
+  std::string path;
+
+  // Both fail with `invalid_url`, and do not repeat the text.
+  [[nodiscard]] static Result<Url> parse(std::string_view text);
+  [[nodiscard]] Result<Url> resolve(std::string_view reference) const;
+
+  [[nodiscard]] bool secure() const { return origin.starts_with("https:"); }
+  [[nodiscard]] std::string redacted() const { return origin + path; }
+};
+
+}  // namespace labport::net
