@@ -36,7 +36,14 @@ int run_command_line(int argc, char** argv) {
 
   CLI::App* serve = program.add_subcommand("serve", "Serve all sources to an MCP host");
   add_source_options(*serve, settings);
-  serve->callback([&] { command = std::bind_front(run_server, std::cref(settings)); });
+  serve
+      ->add_option("--http", settings.http_address,
+                   "Serve over HTTP; on loopback unless HOST is given")
+      ->type_name("[HOST:]PORT");
+  serve->callback([&] {
+    settings.may_serve_http = true;
+    command = std::bind_front(run_server, std::cref(settings));
+  });
 
   CLI::App* mzml = program.add_subcommand("mzml", "Serve just the tools of mzmlpy's MCP server");
   mzml->add_option("--root", settings.data_directory, "The folder that holds the runs")
@@ -77,7 +84,9 @@ int run_command_line(int argc, char** argv) {
   }
   const StopOnSignal signals;
   const Result<ExitStatus> status = catching([&]() -> Result<ExitStatus> {
-    TRY(settings.read_variables(Variables::of_process()));
+    Variables variables = Variables::of_process();
+    if (settings.surface != Surface::mzml) TRY(variables.add_file(".env"));
+    TRY(settings.read_variables(variables));
     return command(signals.token());
   });
   if (status) return std::to_underlying(*status);

@@ -2,18 +2,28 @@
 
 #include "app/commands.h"
 #include "app/server.h"
+#include "mcp/http/http_server.h"
 #include "mcp/stdio/stdio_server.h"
 
 namespace labport::app {
 
 Result<ExitStatus> run_server(const Settings& settings, const std::stop_token& stop) {
+  if (settings.http) {
+    const std::unique_ptr<Server> server = TRY(Server::create(settings));
+    TRY(mcp::http::serve(
+        {.registry = server->registry(), .jobs = &server->jobs(), .warnings = settings.warnings},
+        *settings.http, stop));
+    return ExitStatus::success;
+  }
   Fd output = TRY(mcp::take_standard_output());
   const std::unique_ptr<Server> server = TRY(Server::create(settings));
+  for (const std::string& warning : settings.warnings) fmt::print(stderr, "{}\n", warning);
   if (::isatty(STDIN_FILENO) == 1) {
     fmt::print(stderr,
                "Waiting for an MCP host on standard input. At a shell, use `labport call`.\n");
   }
-  mcp::Dispatcher dispatcher(server->registry(), settings.request_limits);
+  mcp::Dispatcher dispatcher(server->registry(), settings.request_limits,
+                             {.jobs = &server->jobs()});
   TRY(mcp::serve_stdio(dispatcher, STDIN_FILENO, std::move(output), stop));
   return ExitStatus::success;
 }

@@ -14,7 +14,7 @@ Result<DataRoot> Server::find_data(const Settings& settings) {
 }
 
 Result<std::unique_ptr<Server>> Server::create(const Settings& settings) {
-  auto server = std::make_unique<Server>();
+  auto server = std::make_unique<Server>(settings.job_limits);
   std::optional<fs::path> output_directory;
   if (settings.output_directory) {
     output_directory = TRY(existing_directory(*settings.output_directory));
@@ -26,12 +26,13 @@ Result<std::unique_ptr<Server>> Server::create(const Settings& settings) {
   }
   mzml::Library& library =
       server->library_.emplace(std::move(root), settings.read_options, settings.index_cache_bytes);
-  tools::add_mzml_tools(
-      server->mzml_tools_.emplace(tools::MzmlTools{.registry = server->registry_,
-                                                   .library = library,
-                                                   .output_directory = output_directory,
-                                                   .limits = settings.mzml_limits,
-                                                   .job_limits = server->jobs_.limits()}));
+  tools::add_mzml_tools(server->mzml_tools_.emplace(
+      tools::MzmlTools{.registry = server->registry_,
+                       .library = library,
+                       .output_directory = output_directory,
+                       .limits = settings.mzml_limits,
+                       .job_limits = server->jobs_.limits(),
+                       .transport = settings.http ? "streamable-http" : "stdio"}));
   tools::add_job_tools(server->job_tools_);
   return server;
 }

@@ -17,9 +17,11 @@ namespace labport::app {
 // transport enters there. Members refer to those above them.
 class Server {
  public:
+  explicit Server(const mcp::JobLimits& job_limits) : jobs_(job_limits) {}
   [[nodiscard]] static Result<std::unique_ptr<Server>> create(const Settings& settings);
 
   [[nodiscard]] const mcp::Registry& registry() const { return registry_; }
+  [[nodiscard]] mcp::Jobs& jobs() { return jobs_; }
 
  private:
   [[nodiscard]] Result<DataRoot> find_data(const Settings& settings);

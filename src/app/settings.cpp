@@ -1,13 +1,16 @@
 #include "app/settings.h"
 
+#include "app/http_settings.h"
+#include "mcp/limits.h"
+
 namespace labport::app {
 
 Result<void> Settings::read_variables(const Variables& variables) {
   constexpr std::int64_t kFewBytes = 1024;
-  // Reading and writing JSON recurse, so the stack sets this one.
-  constexpr std::int64_t kDeepestJson = 1024;
-  TRY(variables.read("LABPORT_MAX_REQUEST_BYTES", request_limits.bytes, kFewBytes));
-  TRY(variables.read("LABPORT_MAX_REQUEST_DEPTH", request_limits.depth, 8, kDeepestJson));
+  if (may_serve_http) http = TRY(read_http_settings(variables, http_address));
+  warnings = unheeded_variables(variables);
+  TRY(mcp::read_limits(variables, request_limits));
+  TRY(mcp::read_limits(variables, job_limits));
   TRY(variables.read("LABPORT_MAX_RESULT_BYTES", mzml_limits.result_bytes, kFewBytes));
   TRY(variables.read("LABPORT_MAX_EXPORT_BYTES", mzml_limits.export_bytes, kFewBytes));
   TRY(variables.read("LABPORT_MAX_RECORD_BYTES", read_options.max_record_bytes, kFewBytes));

@@ -3,9 +3,11 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
-#include "app/variables.h"
+#include "base/variables.h"
 #include "mcp/dispatcher.h"
+#include "mcp/http/settings.h"
 #include "mzml/index/index_cache.h"
 #include "mzml/options.h"
 #include "tools/mzml/mzml_tools.h"
@@ -25,7 +27,13 @@ struct Settings {
   bool demo = false;
   std::optional<std::string> output_directory;
 
+  bool may_serve_http = false;
+  std::optional<std::string> http_address;
+  std::optional<mcp::http::Settings> http;  // Nothing on stdio.
+  std::vector<std::string> warnings;        // For a server to show as it starts.
+
   mcp::RequestLimits request_limits;
+  mcp::JobLimits job_limits;
   mzml::ReadOptions read_options;
   std::size_t index_cache_bytes = mzml::IndexCache::kDefaultBytes;
   tools::MzmlLimits mzml_limits;

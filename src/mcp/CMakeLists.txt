@@ -1,1 +1,1 @@
-labport_library(mcp USES base)
+labport_library(mcp USES net base NEEDS jwt-cpp::jwt-cpp)

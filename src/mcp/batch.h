@@ -15,6 +15,8 @@ class BatchChannel final : public Channel {
 
   void send(const json::object& message) override { outer_->send(message); }
 
+  void record(const CallRecord& call) override { outer_->record(call); }
+
   void finish(std::optional<json::value> reply) override {
     const std::scoped_lock lock(mutex_);
     if (reply) replies_.push_back(*std::move(reply));

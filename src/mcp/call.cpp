@@ -20,7 +20,15 @@ std::string Call::answer_key(std::string_view key, const json::value& request) {
   return sha256(std::string(key) + to_text(request));
 }
 
+std::string Call::volunteered_key(std::string_view key) { return fmt::format("unasked:{}", key); }
+
 Result<json::object> Call::ask(std::string_view key, std::string_view method, json::object params) {
+  if (const json::object* answer = object_at(answered_, volunteered_key(key))) return *answer;
+  return put_question(key, method, std::move(params));
+}
+
+Result<json::object> Call::put_question(std::string_view key, std::string_view method,
+                                        json::object params) {
   const std::string_view capability = method.substr(0, method.find('/'));
   if (!declares(client_capabilities_, capability)) {
     auto error = fail(kCannotAsk, "This call needs {}, which the client lacks.", capability);
@@ -38,8 +46,8 @@ Result<void> Call::confirm(std::string_view question) {
   const json::object form{{"type", "object"},
                           {"properties", json::object{{"confirm", box}}},
                           {"required", json::array{"confirm"}}};
-  const json::object answer =
-      TRY(ask("confirm", "elicitation/create", {{"message", question}, {"requestedSchema", form}}));
+  const json::object answer = TRY(put_question("confirm", "elicitation/create",
+                                               {{"message", question}, {"requestedSchema", form}}));
   const json::object* content = object_at(answer, "content");
   const json::value* confirmed = content != nullptr ? content->if_contains("confirm") : nullptr;
   if (string_at(answer, "action") == "accept" && confirmed != nullptr && *confirmed == true) {

@@ -1,12 +1,21 @@
 #pragma once
 
+#include <chrono>
 #include <optional>
+#include <string_view>
 
 #include "base/error.h"
 
 namespace labport::mcp {
 
-// The way back to the client for one incoming message. Transports implement it. Both functions may
+// How one tool call went. Its texts are the server's own, and last as long as the registry.
+struct CallRecord {
+  std::string_view tool;    // Empty if the name was unknown.
+  std::string_view reason;  // Empty on success.
+  std::chrono::steady_clock::duration took;
+};
+
+// The way back to the client for one incoming message. Transports implement it. Its functions may
 // be called from any thread, and must not call back into the dispatcher.
 class Channel {
  public:
@@ -22,6 +31,9 @@ class Channel {
 
   // Called exactly once, last. There is no reply to a notification, a response or a cancelled call.
   virtual void finish(std::optional<json::value> reply) = 0;
+
+  // For the operator, before the reply. A cancelled call is recorded when its handler returns.
+  virtual void record(const CallRecord& /*call*/) {}
 };
 
 }  // namespace labport::mcp

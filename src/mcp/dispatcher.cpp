@@ -11,31 +11,8 @@
 namespace labport::mcp {
 namespace {
 
-constexpr std::size_t kMostConcurrentHandlers = 64;
-
-bool is_request_id(const json::value& id) { return id.is_string() || id.is_number(); }
-
 void refuse(Channel& channel, const json::value& id, std::string_view problem) {
   channel.finish(response(id, rpc_error(RpcCode::invalid_request, problem)));
-}
-
-// The client that a request's own _meta describes, else the one that opened the session.
-std::expected<Client, json::object> identify_client(const json::object& params,
-                                                    const Session& session) {
-  const json::object* meta = object_at(params, "_meta");
-  if (meta == nullptr || !meta->contains(kMetaProtocolVersion)) return session.legacy_client();
-  const auto revision = string_at(*meta, kMetaProtocolVersion);
-  const json::object* capabilities = object_at(*meta, kMetaClientCapabilities);
-  if (revision && *revision != kModernRevision) {
-    return rpc_error(RpcCode::unsupported_revision, "Unsupported protocol version.",
-                     {{"supported", supported_revisions()}, {"requested", *revision}});
-  }
-  if (!revision || capabilities == nullptr) {
-    return rpc_error(RpcCode::invalid_params,
-                     fmt::format("_meta needs the string {} and the object {}.",
-                                 kMetaProtocolVersion, kMetaClientCapabilities));
-  }
-  return Client{.revision = std::string(*revision), .capabilities = *capabilities};
 }
 
 std::unexpected<json::object> unknown_method(const Request& request) {
@@ -44,11 +21,11 @@ std::unexpected<json::object> unknown_method(const Request& request) {
 }
 
 std::unexpected<json::object> to_rpc_error(const Error& error, const Request& request) {
-  if (error.is(kCannotAsk) && request.client.modern()) {
+  if ((error.is(kCannotAsk) || error.is(kTasksUndeclared)) && request.client.modern()) {
     return rpc_error(RpcCode::missing_capability, error);
   }
   const bool no_resource = error.is(kUnknownResource) || error.reason.code == ErrorCode::not_found;
-  if (request.method == "resources/read" && no_resource) {
+  if (request.method.starts_with("resources/") && no_resource) {
     return rpc_error(
         request.client.modern() ? RpcCode::invalid_params : RpcCode::legacy_resource_not_found,
         error);
@@ -71,13 +48,49 @@ void listen(Exchange& exchange) {
                     {"_meta", json::object{{kMetaSubscriptionId, exchange.request().id}}}}));
 }
 
+// No resource announces changes, and none claims to: there is only the URI to check.
+Outcome subscribe(const Registry& registry, const Request& request) {
+  const auto resource = required_string(request.params, "uri").and_then([&](std::string_view uri) {
+    return registry.find_resource(uri);
+  });
+  if (!resource) return to_rpc_error(resource.error(), request);
+  return json::object();
+}
+
+bool is_immediate(const Registry& registry, const Request& request) {
+  const auto name = string_at(request.params, "name");
+  return request.method == "tools/call" &&
+         std::ranges::any_of(registry.tools(), [&](const Tool& tool) {
+           return tool.info.immediate && tool.info.name == name;
+         });
+}
+
+Outcome set_log_level(const Request& request, Session& session) {
+  Client client = request.client;
+  client.log_level = string_at(request.params, "level").and_then(log_level_named);
+  if (!client.log_level) {
+    return rpc_error(RpcCode::invalid_params,
+                     fmt::format("level must be one of {}.", join(enum_names<LogLevel>(), ", ")));
+  }
+  session.set_legacy_client(std::move(client));
+  return json::object();
+}
+
 }  // namespace
 
-Dispatcher::Dispatcher(const Registry& registry, RequestLimits limits)
+Dispatcher::Dispatcher(const Registry& registry, RequestLimits limits, DispatchOptions options)
     : registry_(registry),
       limits_(limits),
-      states_(random_id() + random_id()),
-      pool_(kMostConcurrentHandlers) {}
+      jobs_(options.jobs),
+      states_(options.state_key.empty() ? random_id() + random_id() : std::move(options.state_key)),
+      pool_(limits.calls) {}
+
+void Dispatcher::forget(const std::string& owner, FairPool::Task then) {
+  pool_.post_last(owner, [this, owner, then = std::move(then)]() mutable {
+    if (jobs_ == nullptr) return then();
+    jobs_->forget(owner, std::move(then));
+  });
+}
 
 void Dispatcher::refuse_oversized(Channel& channel) const {
   const Error error =
@@ -85,28 +98,40 @@ void Dispatcher::refuse_oversized(Channel& channel) const {
   channel.finish(response(nullptr, rpc_error(RpcCode::invalid_request, error)));
 }
 
-void Dispatcher::receive(std::string_view text, const std::shared_ptr<Session>& session,
-                         const std::shared_ptr<Channel>& channel) {
-  Result<json::value> parsed = parse_json(text, limits_.depth);
-  if (!parsed) {
-    channel->finish(response(nullptr, rpc_error(RpcCode::parse_error, parsed.error())));
-  } else if (!parsed->is_array()) {
-    receive_one(*std::move(parsed), session, channel);
-  } else if (session->legacy_client().revision != kBatchRevision || parsed->get_array().empty()) {
-    refuse(*channel, nullptr, "Only revision 2025-03-26 has batches, and they may not be empty.");
-  } else {
-    const auto batch = std::make_shared<BatchChannel>(channel, parsed->get_array().size());
-    for (json::value& message : parsed->get_array())
-      receive_one(std::move(message), session, batch);
-  }
+void Dispatcher::receive(std::string_view text, const Sender& sender) {
+  if (auto message = parse(text, *sender.channel)) receive_parsed(*std::move(message), sender);
 }
 
-void Dispatcher::receive_one(json::value message, const std::shared_ptr<Session>& session,
-                             const std::shared_ptr<Channel>& channel) {
+std::optional<json::value> Dispatcher::parse(std::string_view text, Channel& channel) const {
+  Result<json::value> parsed = parse_json(text, limits_.depth);
+  if (parsed) return *std::move(parsed);
+  channel.finish(response(nullptr, rpc_error(RpcCode::parse_error, parsed.error())));
+  return std::nullopt;
+}
+
+void Dispatcher::receive_parsed(json::value message, const Sender& sender) {
+  json::array* batch = message.if_array();
+  if (batch == nullptr) return receive_one(std::move(message), sender);
+  if (sender.session->legacy_client().revision != kBatchRevision || batch->empty()) {
+    return refuse(*sender.channel, nullptr,
+                  "Only revision 2025-03-26 has batches, and they may not be empty.");
+  }
+  if (batch->size() > limits_.batch_messages) {
+    const Error error =
+        fail(kBatchTooLarge, "A batch may have {} messages at most.", limits_.batch_messages)
+            .error();
+    return sender.channel->finish(response(nullptr, rpc_error(RpcCode::invalid_request, error)));
+  }
+  Sender member = sender;
+  member.channel = std::make_shared<BatchChannel>(sender.channel, batch->size());
+  for (json::value& part : *batch) receive_one(std::move(part), member);
+}
+
+void Dispatcher::receive_one(json::value message, const Sender& sender) {
+  const auto& [caller, session, channel] = sender;
   json::object* fields = message.if_object();
   if (fields == nullptr) return refuse(*channel, nullptr, "A message must be a JSON object.");
-  const json::value* given_id = fields->if_contains("id");
-  const json::value id = given_id != nullptr && is_request_id(*given_id) ? *given_id : nullptr;
+  const json::value id = id_of(message);
   if (string_at(*fields, "jsonrpc") != "2.0") {
     return refuse(*channel, id, R"(A message needs "jsonrpc": "2.0".)");
   }
@@ -118,7 +143,7 @@ void Dispatcher::receive_one(json::value message, const std::shared_ptr<Session>
   }
   const auto method = string_at(*fields, "method");
   if (!method) return refuse(*channel, id, R"(A request needs a string "method".)");
-  if (given_id != nullptr && id.is_null()) {
+  if (fields->contains("id") && id.is_null()) {
     return refuse(*channel, id, "A request's id must be a string or a number.");
   }
 
@@ -129,14 +154,15 @@ void Dispatcher::receive_one(json::value message, const std::shared_ptr<Session>
     if (request.method == "notifications/cancelled") session->cancel(request.params["requestId"]);
     return channel->finish(std::nullopt);
   }
-  auto client = identify_client(request.params, *session);
+  auto client = declared_revision(request.params) != nullptr ? modern_client(request.params)
+                                                             : session->legacy_client();
   if (!params.is_object() && !params.is_null()) {
     client = rpc_error(RpcCode::invalid_params, "params must be an object.");
   }
   if (!client) return channel->finish(response(id, std::unexpected(std::move(client).error())));
   request.client = *std::move(client);
 
-  const auto exchange = std::make_shared<Exchange>(std::move(request), session->caller(), channel);
+  const auto exchange = std::make_shared<Exchange>(std::move(request), caller, channel);
   if (!session->begin(exchange)) return refuse(*channel, id, "That request id is still in use.");
   serve(exchange, session);
 }
@@ -144,7 +170,8 @@ void Dispatcher::receive_one(json::value message, const std::shared_ptr<Session>
 void Dispatcher::serve(const std::shared_ptr<Exchange>& exchange,
                        const std::shared_ptr<Session>& session) {
   const Request& request = exchange->request();
-  if (const Method* method = find_method(request.method)) {
+  const Method* method = find_method(request.method);
+  if (method != nullptr && (!method->for_tasks || (jobs_ != nullptr && request.client.modern()))) {
     Result<json::object> answered = json::object();
     if (request.client.modern()) answered = states_.open(request, exchange->caller());
     if (!answered) return session->end(*exchange, to_rpc_error(answered.error(), request));
@@ -155,11 +182,13 @@ void Dispatcher::serve(const std::shared_ptr<Exchange>& exchange,
   } else if (!request.client.modern()) {
     session->end(*exchange, serve_legacy_lifecycle(request, *session));
   } else if (request.method == "server/discover") {
-    json::object result = describe_server(registry_, request.client);
+    json::object result = describe_server(registry_, jobs_ != nullptr);
     result["supportedVersions"] = supported_revisions();
     add_cache_hints(result, false);
     session->end(*exchange, std::move(result));
-  } else if (request.method == "subscriptions/listen") {
+  } else if (request.method == kListenMethod) {
+    const Result<void> room = check_room(*session);
+    if (!room) return session->end(*exchange, to_rpc_error(room.error(), request));
     listen(*exchange);
   } else {
     session->end(*exchange, unknown_method(request));
@@ -167,52 +196,69 @@ void Dispatcher::serve(const std::shared_ptr<Exchange>& exchange,
 }
 
 Outcome Dispatcher::serve_legacy_lifecycle(const Request& request, Session& session) const {
-  if (request.method == "ping" || request.method == "logging/setLevel") return json::object();
+  if (request.method == "ping" || request.method == "resources/unsubscribe") return json::object();
+  if (request.method == "resources/subscribe") return subscribe(registry_, request);
+  if (request.method == "logging/setLevel") return set_log_level(request, session);
   if (request.method != "initialize") return unknown_method(request);
-  const auto wanted = string_at(request.params, "protocolVersion");
-  if (!wanted) return rpc_error(RpcCode::invalid_params, "initialize needs a protocolVersion.");
-  Client client;
-  if (std::ranges::contains(kLegacyRevisions, *wanted)) client.revision = *wanted;
-  if (const json::object* declared = object_at(request.params, "capabilities")) {
-    client.capabilities = *declared;
-  }
-  json::object result = describe_server(registry_, client);
+  Client client = TRY(opening_client(request.params));
+  json::object result = describe_server(registry_, false);
   result["protocolVersion"] = client.revision;
   result["serverInfo"] = server_identity();
   session.set_legacy_client(std::move(client));
   return result;
 }
 
+// Requests that wait for the client are in no queue, so the pool's limits do not bound them.
+Result<void> Dispatcher::check_room(const Session& session) const {
+  const std::size_t most = limits_.calls.running_per_user + limits_.calls.waiting_per_user;
+  if (session.open_requests() <= most) return {};
+  return fail(kTooManyCalls, "{} of your requests are open already.", most);
+}
+
 void Dispatcher::start(Attempt attempt) {
-  if (!attempt.method->runs_handler) return run(std::move(attempt));
-  pool_.post([this, attempt = std::move(attempt)]() mutable { run(std::move(attempt)); });
+  if (!attempt.method->runs_handler || is_immediate(registry_, attempt.exchange->request())) {
+    return run(std::move(attempt));
+  }
+  const auto session = attempt.session;
+  const auto exchange = attempt.exchange;
+  const Result<void> posted = check_room(*session).and_then([&] {
+    return pool_.post(exchange->caller(),
+                      [this, attempt = std::move(attempt)]() mutable { run(std::move(attempt)); });
+  });
+  if (!posted) session->end(*exchange, to_rpc_error(posted.error(), exchange->request()));
 }
 
 void Dispatcher::run(Attempt attempt) {
-  Exchange& exchange = *attempt.exchange;
-  const Request& request = exchange.request();
-  Call call(exchange.caller(), exchange.work(), request.client.capabilities, attempt.answered);
+  const auto exchange = attempt.exchange;
+  const Request& request = exchange->request();
+  Call call(exchange->caller(), exchange->work(), request.client.capabilities, attempt.answered);
+  call.set_logger(std::bind_front(&Exchange::log, exchange.get()));
+  Serving serving{.registry = registry_, .jobs = jobs_, .request = request, .call = call};
   Result<json::object> result = catching([&]() -> Result<json::object> {
     TRY(call.work().check());
-    return attempt.method->serve(registry_, request, call);
+    return attempt.method->serve(serving);
   });
-  if (result) {
-    if (attempt.method->cacheable && request.client.modern()) {
-      add_cache_hints(*result, attempt.method->runs_handler);
-    }
-    attempt.session->end(exchange, *std::move(result));
-  } else if (result.error().is(kInputRequired) && !call.questions().empty()) {
-    ask_client(std::move(attempt), call.questions());
-  } else {
-    attempt.session->end(exchange, to_rpc_error(result.error(), request));
+  const ToolInfo* tool = serving.tool != nullptr ? &serving.tool->info : nullptr;
+  if (!result && result.error().is(kInputRequired) && !call.questions().empty()) {
+    return ask_client(std::move(attempt), call.questions(),
+                      tool != nullptr && tool->effect != Effect::read_only);
   }
+  if (request.method == "tools/call") {
+    exchange->record(tool != nullptr ? tool->name : std::string_view(),
+                     result ? serving.failure : result.error().reason.id);
+  }
+  if (!result) return attempt.session->end(*exchange, to_rpc_error(result.error(), request));
+  if (attempt.method->cacheable && request.client.modern()) {
+    add_cache_hints(*result, attempt.method->runs_handler);
+  }
+  attempt.session->end(*exchange, *std::move(result));
 }
 
-void Dispatcher::ask_client(Attempt attempt, const json::object& questions) {
+void Dispatcher::ask_client(Attempt attempt, const json::object& questions, bool changes_things) {
   Exchange& exchange = *attempt.exchange;
   if (exchange.request().client.modern()) {
-    const std::string state =
-        states_.seal(exchange.request(), exchange.caller(), questions, attempt.answered);
+    const std::string state = states_.seal(exchange.request(), exchange.caller(), questions,
+                                           attempt.answered, changes_things);
     attempt.session->end(exchange, json::object{{"resultType", "input_required"},
                                                 {"inputRequests", questions},
                                                 {"requestState", state}});

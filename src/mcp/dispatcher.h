@@ -4,8 +4,9 @@
 #include <string_view>
 
 #include "base/json.h"
-#include "base/thread_pool.h"
 #include "mcp/channel.h"
+#include "mcp/fair_pool.h"
+#include "mcp/jobs.h"
 #include "mcp/methods.h"
 #include "mcp/registry.h"
 #include "mcp/request_state.h"
@@ -16,23 +17,47 @@ namespace labport::mcp {
 struct RequestLimits {
   std::size_t bytes = std::size_t{16} << 20U;
   std::size_t depth = kDefaultJsonDepth;
+  std::size_t batch_messages = 100;
+  PoolLimits calls;
+};
+
+struct DispatchOptions {
+  Jobs* jobs = nullptr;   // Turns the tasks extension on. It must outlive the dispatcher.
+  std::string state_key;  // Signs request states. Replicas share it; if empty, one is made up.
+};
+
+// Where a message came from.
+struct Sender {
+  Caller caller;
+  std::shared_ptr<Session> session;
+  std::shared_ptr<Channel> channel;
 };
 
 // Serves every protocol revision, for every transport. Thread-safe.
 //
-// receive() never waits for a handler: those run on a pool, so a slow call blocks no other. Close
-// each session before destroying the dispatcher, which waits for the handlers still running.
+// receive() never waits for a handler: any that can be slow runs on a pool, and blocks no other.
+// Close each session before destroying the dispatcher, which waits for the handlers still running.
 class Dispatcher {
  public:
-  Dispatcher(const Registry& registry, RequestLimits limits);
+  Dispatcher(const Registry& registry, RequestLimits limits, DispatchOptions options = {});
 
   // Takes one message or batch as the client sent it, well formed or not.
-  void receive(std::string_view text, const std::shared_ptr<Session>& session,
-               const std::shared_ptr<Channel>& channel);
+  void receive(std::string_view text, const Sender& sender);
+
+  // The two halves of receive(), for a transport that must look at the message in between.
+  [[nodiscard]] std::optional<json::value> parse(std::string_view text, Channel& channel) const;
+  void receive_parsed(json::value message, const Sender& sender);
 
   // Answers a message that the transport stopped reading at limits().bytes.
   void refuse_oversized(Channel& channel) const;
 
+  // For an owner whose sessions are closed. Discards its jobs, and runs `then` on another thread
+  // once no handler of the owner's is left to make anything new.
+  void forget(const std::string& owner, FairPool::Task then);
+
+  void wait_for_handlers() { pool_.wait_until_idle(); }
+
+  [[nodiscard]] const Registry& registry() const { return registry_; }
   [[nodiscard]] const RequestLimits& limits() const { return limits_; }
 
  private:
@@ -44,18 +69,19 @@ class Dispatcher {
     json::object answered;
   };
 
-  void receive_one(json::value message, const std::shared_ptr<Session>& session,
-                   const std::shared_ptr<Channel>& channel);
+  void receive_one(json::value message, const Sender& sender);
   void serve(const std::shared_ptr<Exchange>& exchange, const std::shared_ptr<Session>& session);
   [[nodiscard]] Outcome serve_legacy_lifecycle(const Request& request, Session& session) const;
+  [[nodiscard]] Result<void> check_room(const Session& session) const;
   void start(Attempt attempt);
   void run(Attempt attempt);
-  void ask_client(Attempt attempt, const json::object& questions);
+  void ask_client(Attempt attempt, const json::object& questions, bool changes_things);
 
   const Registry& registry_;
   const RequestLimits limits_;
+  Jobs* const jobs_;
   RequestStates states_;
-  ThreadPool pool_;  // Last, so that its tasks end before the rest goes.
+  FairPool pool_;  // Last, so that its tasks end before the rest goes.
 };
 
 }  // namespace labport::mcp

@@ -1,6 +1,7 @@
 #include "mcp/exchange.h"
 
 #include "base/json.h"
+#include "base/shape.h"
 
 namespace labport::mcp {
 
@@ -25,7 +26,7 @@ void Exchange::report(const json::value& token, const Progress& progress) {
   const std::uint64_t done = stage_base_ + stage_done_;
   const auto now = std::chrono::steady_clock::now();
   const bool due = now - last_sent_at_ >= kLeastInterval || progress.done == progress.total;
-  if (!channel_ || !due || done <= last_sent_) return;
+  if (finished_ || !due || done <= last_sent_) return;
   last_sent_ = done;
   last_sent_at_ = now;
   json::object params{{"progressToken", token}, {"progress", done}, {"message", stage_}};
@@ -37,7 +38,17 @@ void Exchange::report(const json::value& token, const Progress& progress) {
 
 void Exchange::send(const json::object& message) {
   const std::scoped_lock lock(mutex_);
-  if (channel_) channel_->send(message);
+  if (!finished_) channel_->send(message);
+}
+
+void Exchange::log(LogLevel level, std::string_view message) {
+  if (!request_.client.log_level || level < *request_.client.log_level) return;
+  send(notification("notifications/message", {{"level", enum_name(level)}, {"data", message}}));
+}
+
+void Exchange::record(std::string_view tool, std::string_view reason) {
+  channel_->record(
+      {.tool = tool, .reason = reason, .took = std::chrono::steady_clock::now() - arrived_at_});
 }
 
 void Exchange::reply(Outcome outcome) {
@@ -55,9 +66,14 @@ void Exchange::cancel() {
   stop_.request_stop();
 }
 
+void Exchange::interrupt(Outcome outcome) {
+  reply(std::move(outcome));
+  stop_.request_stop();
+}
+
 void Exchange::finish(std::optional<json::value> reply) {
   const std::scoped_lock lock(mutex_);
-  if (const auto channel = std::exchange(channel_, nullptr)) channel->finish(std::move(reply));
+  if (!std::exchange(finished_, true)) channel_->finish(std::move(reply));
 }
 
 }  // namespace labport::mcp

@@ -27,8 +27,13 @@ class Exchange {
   [[nodiscard]] Work work();
 
   void send(const json::object& message);
+  void log(LogLevel level, std::string_view message);
+  void record(std::string_view tool, std::string_view reason);
   void reply(Outcome outcome);
+
+  // Both ask the handler to stop. The first gives no reply.
   void cancel();
+  void interrupt(Outcome outcome);
 
  private:
   void report(const json::value& token, const Progress& progress);
@@ -36,10 +41,12 @@ class Exchange {
 
   const Request request_;
   const Caller caller_;
+  const std::shared_ptr<Channel> channel_;
+  const std::chrono::steady_clock::time_point arrived_at_ = std::chrono::steady_clock::now();
   std::stop_source stop_;
 
-  std::mutex mutex_;                  // Guards all below.
-  std::shared_ptr<Channel> channel_;  // Null once finished.
+  std::mutex mutex_;  // Guards all below, and orders what goes to the channel.
+  bool finished_ = false;
   // Progress on the wire may only rise, so each stage counts on from the one before.
   std::string stage_;
   std::uint64_t stage_base_ = 0;

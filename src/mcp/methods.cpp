@@ -4,18 +4,15 @@
 #include <array>
 
 #include "base/base64.h"
+#include "base/catching.h"
 #include "base/json.h"
 #include "base/reasons.h"
 #include "base/text.h"
 #include "mcp/reasons.h"
+#include "mcp/tasks.h"
 
 namespace labport::mcp {
 namespace {
-
-Result<std::string_view> required_string(const json::object& params, std::string_view key) {
-  if (const auto value = string_at(params, key)) return *value;
-  return fail(kInvalidArguments, "The request needs the string parameter {}.", quote(key));
-}
 
 // Every list fits one page, so no cursor can be ours.
 Result<json::object> whole_list(const Request& request, std::string_view key, json::array items) {
@@ -40,25 +37,28 @@ json::object describe_tool(const Tool& tool, const Client& client) {
   return described;
 }
 
-Result<json::object> list_tools(const Registry& registry, const Request& request, Call& /*call*/) {
+Result<json::object> list_tools(Serving& serving) {
   json::array tools;
-  for (const Tool& tool : registry.tools()) tools.emplace_back(describe_tool(tool, request.client));
-  return whole_list(request, "tools", std::move(tools));
+  for (const Tool& tool : serving.registry.tools())
+    tools.emplace_back(describe_tool(tool, serving.request.client));
+  return whole_list(serving.request, "tools", std::move(tools));
 }
 
-Result<json::object> call_tool(const Registry& registry, const Request& request, Call& call) {
-  const std::string_view name = TRY(required_string(request.params, "name"));
-  const Tool* tool = TRY(registry.find_tool(name));
-  const json::value* arguments = request.params.if_contains("arguments");
+Result<json::object> call_tool(Serving& serving) {
+  const json::object& params = serving.request.params;
+  const std::string_view name = TRY(required_string(params, "name"));
+  serving.tool = TRY(serving.registry.find_tool(name));
+  const json::value* given = params.if_contains("arguments");
   const json::value none = json::object();
-  Result<ToolOutput> output =
-      run_tool(*tool, arguments != nullptr && !arguments->is_null() ? *arguments : none, call);
-  // These two are the protocol's business, not the tool's result.
-  if (!output && (output.error().is(kInputRequired) ||
-                  (output.error().is(kCannotAsk) && request.client.modern()))) {
-    return std::unexpected(std::move(output).error());
+  const Result<Invocation> invocation = prepare_call(
+      *serving.tool, given != nullptr && !given->is_null() ? *given : none, serving.call.caller());
+  if (!invocation) return conclude_call(serving, std::unexpected(invocation.error()));
+  // Answers from an earlier round belong to a run in the foreground.
+  if (suits_task(serving, *serving.tool) && !params.contains("requestState")) {
+    if (auto result = TRY(run_as_task(serving, *serving.tool, *invocation)))
+      return *std::move(result);
   }
-  return tool_result(std::move(output), request.client);
+  return conclude_call(serving, catching([&] { return (*invocation)(serving.call); }));
 }
 
 json::array describe_resources(const Registry& registry, bool templates) {
@@ -73,20 +73,19 @@ json::array describe_resources(const Registry& registry, bool templates) {
   return described;
 }
 
-Result<json::object> list_resources(const Registry& registry, const Request& request,
-                                    Call& /*call*/) {
-  return whole_list(request, "resources", describe_resources(registry, false));
+Result<json::object> list_resources(Serving& serving) {
+  return whole_list(serving.request, "resources", describe_resources(serving.registry, false));
 }
 
-Result<json::object> list_templates(const Registry& registry, const Request& request,
-                                    Call& /*call*/) {
-  return whole_list(request, "resourceTemplates", describe_resources(registry, true));
+Result<json::object> list_templates(Serving& serving) {
+  return whole_list(serving.request, "resourceTemplates",
+                    describe_resources(serving.registry, true));
 }
 
-Result<json::object> read_resource(const Registry& registry, const Request& request, Call& call) {
-  const std::string_view uri = TRY(required_string(request.params, "uri"));
-  const auto [resource, values] = TRY(registry.find_resource(uri));
-  const std::string body = TRY(resource->read(values, call));
+Result<json::object> read_resource(Serving& serving) {
+  const std::string_view uri = TRY(required_string(serving.request.params, "uri"));
+  const auto [resource, values] = TRY(serving.registry.find_resource(uri));
+  const std::string body = TRY(resource->read(values, serving.call));
   json::object content{{"uri", uri}, {"mimeType", resource->mime_type}};
   content[resource->binary ? "blob" : "text"] = resource->binary ? to_base64(body) : body;
   json::array contents;
@@ -94,15 +93,14 @@ Result<json::object> read_resource(const Registry& registry, const Request& requ
   return json::object{{"contents", std::move(contents)}};
 }
 
-Result<json::object> list_prompts(const Registry& registry, const Request& request,
-                                  Call& /*call*/) {
+Result<json::object> list_prompts(Serving& serving) {
   json::array prompts;
-  for (const Prompt& prompt : registry.prompts()) {
+  for (const Prompt& prompt : serving.registry.prompts()) {
     prompts.emplace_back(json::object{{"name", prompt.name},
                                       {"description", prompt.description},
                                       {"arguments", to_json(prompt.arguments)}});
   }
-  return whole_list(request, "prompts", std::move(prompts));
+  return whole_list(serving.request, "prompts", std::move(prompts));
 }
 
 Result<NamedValues> prompt_values(const Prompt& prompt, const json::object& params) {
@@ -130,11 +128,11 @@ Result<NamedValues> prompt_values(const Prompt& prompt, const json::object& para
   return values;
 }
 
-Result<json::object> get_prompt(const Registry& registry, const Request& request, Call& call) {
-  const std::string_view name = TRY(required_string(request.params, "name"));
-  const Prompt* prompt = TRY(registry.find_prompt(name));
-  const NamedValues values = TRY(prompt_values(*prompt, request.params));
-  const Content content = TRY(prompt->render(values, call));
+Result<json::object> get_prompt(Serving& serving) {
+  const std::string_view name = TRY(required_string(serving.request.params, "name"));
+  const Prompt* prompt = TRY(serving.registry.find_prompt(name));
+  const NamedValues values = TRY(prompt_values(*prompt, serving.request.params));
+  const Content content = TRY(prompt->render(values, serving.call));
   json::array messages;
   for (const json::value& block : content.blocks) {
     messages.emplace_back(json::object{{"role", "user"}, {"content", block}});
@@ -152,18 +150,18 @@ Result<const Completer*> find_completer(const Registry& registry, const json::ob
   return &TRY(registry.find_resource(uri)).resource->complete;
 }
 
-Result<json::object> complete(const Registry& registry, const Request& request, Call& call) {
+Result<json::object> complete(Serving& serving) {
   constexpr std::size_t kMostValues = 100;
-  const json::object* reference = object_at(request.params, "ref");
-  const json::object* argument = object_at(request.params, "argument");
+  const json::object* reference = object_at(serving.request.params, "ref");
+  const json::object* argument = object_at(serving.request.params, "argument");
   if (reference == nullptr || argument == nullptr) {
     return fail(kInvalidArguments, "The request needs the objects \"ref\" and \"argument\".");
   }
   const std::string_view name = TRY(required_string(*argument, "name"));
   const std::string_view prefix = TRY(required_string(*argument, "value"));
-  const Completer& completer = *TRY(find_completer(registry, *reference));
+  const Completer& completer = *TRY(find_completer(serving.registry, *reference));
   std::vector<std::string> values;
-  if (completer) values = completer(name, prefix, call.caller());
+  if (completer) values = completer(name, prefix, serving.call.caller());
   const std::size_t total = values.size();
   values.resize(std::min(total, kMostValues));
   return json::object{{"completion", json::object{{"values", to_json(values)},
@@ -181,6 +179,10 @@ constexpr std::array kMethods{
     Method{.name = "prompts/list", .serve = list_prompts, .cacheable = true},
     Method{.name = "prompts/get", .serve = get_prompt, .runs_handler = true},
     Method{.name = "completion/complete", .serve = complete, .runs_handler = true},
+    // These never wait, so they are answered even while all the caller's threads are taken.
+    Method{.name = "tasks/get", .serve = get_task, .for_tasks = true},
+    Method{.name = "tasks/update", .serve = update_task, .for_tasks = true},
+    Method{.name = "tasks/cancel", .serve = cancel_task, .for_tasks = true},
 };
 
 }  // namespace
@@ -190,12 +192,13 @@ const Method* find_method(std::string_view name) {
   return method != kMethods.end() ? method : nullptr;
 }
 
-json::object describe_server(const Registry& registry, const Client& client) {
+json::object describe_server(const Registry& registry, bool with_tasks) {
   json::object capabilities{{"tools", json::object{{"listChanged", false}}},
                             {"resources", json::object{{"listChanged", false}}},
                             {"prompts", json::object{{"listChanged", false}}},
-                            {"completions", json::object()}};
-  if (!client.modern()) capabilities["logging"] = json::object();
+                            {"completions", json::object()},
+                            {"logging", json::object()}};
+  if (with_tasks) capabilities["extensions"] = json::object{{kTasksExtension, json::object()}};
   return {{"capabilities", std::move(capabilities)}, {"instructions", registry.instructions()}};
 }
 
@@ -214,6 +217,23 @@ json::object tool_result(Result<ToolOutput> output, const Client& client) {
   }
   result["isError"] = failed;
   return result;
+}
+
+Result<json::object> conclude_call(Serving& serving, Result<ToolOutput> output) {
+  if (!output) {
+    const Error& error = output.error();
+    if (error.is(kInputRequired) || error.is(kInsufficientScope) ||
+        (error.is(kCannotAsk) && serving.request.client.modern())) {
+      return std::unexpected(std::move(output).error());
+    }
+    serving.failure = error.reason.id;
+  }
+  return tool_result(std::move(output), serving.request.client);
+}
+
+Result<std::string_view> required_string(const json::object& params, std::string_view key) {
+  if (const auto value = string_at(params, key)) return *value;
+  return fail(kInvalidArguments, "The request needs the string parameter {}.", quote(key));
 }
 
 }  // namespace labport::mcp

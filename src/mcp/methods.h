@@ -3,25 +3,44 @@
 
 #include "base/error.h"
 #include "mcp/call.h"
+#include "mcp/jobs.h"
 #include "mcp/protocol.h"
 #include "mcp/registry.h"
 
 namespace labport::mcp {
 
+// One run of a method.
+struct Serving {
+  const Registry& registry;
+  Jobs* jobs;  // Null where tasks are not offered.
+  const Request& request;
+  Call& call;
+  // What tools/call leaves for the dispatcher.
+  const Tool* tool = nullptr;
+  std::string_view failure;  // The reason in an error result.
+};
+
 struct Method {
   std::string_view name;
-  Result<json::object> (*serve)(const Registry&, const Request&, Call&);
+  Result<json::object> (*serve)(Serving&);
   bool runs_handler = false;  // It may take long or ask the client, so it belongs on the pool.
   bool cacheable = false;     // Its modern result carries cache hints.
+  bool for_tasks = false;     // It exists only for modern clients, where tasks are offered.
 };
 
 // Null for a method that is not one of these.
 [[nodiscard]] const Method* find_method(std::string_view name);
 
 // What `initialize` and `server/discover` share: capabilities and instructions.
-[[nodiscard]] json::object describe_server(const Registry& registry, const Client& client);
+[[nodiscard]] json::object describe_server(const Registry& registry, bool with_tasks);
 
 // The result of tools/call, for success and failure alike.
 [[nodiscard]] json::object tool_result(Result<ToolOutput> output, const Client& client);
+
+// As tool_result, but failures that are the protocol's business, not the tool's, stay errors.
+[[nodiscard]] Result<json::object> conclude_call(Serving& serving, Result<ToolOutput> output);
+
+[[nodiscard]] Result<std::string_view> required_string(const json::object& params,
+                                                       std::string_view key);
 
 }  // namespace labport::mcp

@@ -1,5 +1,10 @@
 #include "mcp/protocol.h"
 
+#include <fmt/chrono.h>
+
+#include <algorithm>
+
+#include "base/json.h"
 #include "base/version.h"
 
 namespace labport::mcp {
@@ -17,7 +22,9 @@ std::unexpected<json::object> rpc_error(RpcCode code, const Error& error) {
 }
 
 json::object response(const json::value& id, Outcome outcome) {
-  json::object message{{"jsonrpc", "2.0"}, {"id", id}};
+  json::object message(3);
+  message["jsonrpc"] = "2.0";
+  message["id"] = id;
   if (outcome) {
     message["result"] = *std::move(outcome);
   } else {
@@ -28,6 +35,61 @@ json::object response(const json::value& id, Outcome outcome) {
 
 json::object notification(std::string_view method, json::object params) {
   return {{"jsonrpc", "2.0"}, {"method", method}, {"params", std::move(params)}};
+}
+
+const json::value* declared_revision(const json::object& params) {
+  const json::object* meta = object_at(params, "_meta");
+  return meta != nullptr ? meta->if_contains(kMetaProtocolVersion) : nullptr;
+}
+
+std::unexpected<json::object> unsupported_revision(std::string_view requested) {
+  return rpc_error(RpcCode::unsupported_revision, "Unsupported protocol version.",
+                   {{"supported", supported_revisions()}, {"requested", requested}});
+}
+
+std::expected<Client, json::object> modern_client(const json::object& params) {
+  const json::object* meta = object_at(params, "_meta");
+  const auto revision = meta != nullptr ? string_at(*meta, kMetaProtocolVersion) : std::nullopt;
+  if (revision && *revision != kModernRevision) return unsupported_revision(*revision);
+  const json::object* capabilities = revision ? object_at(*meta, kMetaClientCapabilities) : nullptr;
+  if (capabilities == nullptr) {
+    return rpc_error(RpcCode::invalid_params,
+                     fmt::format("_meta needs the string {} and the object {}.",
+                                 kMetaProtocolVersion, kMetaClientCapabilities));
+  }
+  const auto level = string_at(*meta, kMetaLogLevel).and_then(log_level_named);
+  if (!level && meta->contains(kMetaLogLevel)) {
+    return rpc_error(RpcCode::invalid_params, fmt::format("{} names no level.", kMetaLogLevel));
+  }
+  return Client{
+      .revision = std::string(*revision), .capabilities = *capabilities, .log_level = level};
+}
+
+std::expected<Client, json::object> opening_client(const json::object& params) {
+  const auto wanted = string_at(params, "protocolVersion");
+  if (!wanted) return rpc_error(RpcCode::invalid_params, "initialize needs a protocolVersion.");
+  Client client;
+  if (std::ranges::contains(kLegacyRevisions, *wanted)) client.revision = *wanted;
+  const json::object* capabilities = object_at(params, "capabilities");
+  for (const std::string_view name : {"elicitation", "sampling", "roots"}) {
+    const json::object* declared =
+        capabilities != nullptr ? object_at(*capabilities, name) : nullptr;
+    if (declared == nullptr) continue;
+    json::object& kept = client.capabilities[name].emplace_object();
+    for (const std::string_view mode : {"form", "url"}) {
+      if (declared->contains(mode)) kept[mode].emplace_object();
+    }
+  }
+  return client;
+}
+
+json::value id_of(const json::value& message) {
+  const json::value* id = message.is_object() ? message.get_object().if_contains("id") : nullptr;
+  return id != nullptr && (id->is_string() || id->is_number()) ? *id : nullptr;
+}
+
+std::string timestamp(std::chrono::system_clock::time_point time) {
+  return fmt::format("{:%FT%T}Z", std::chrono::floor<std::chrono::milliseconds>(time));
 }
 
 json::object server_identity() { return {{"name", kProgramName}, {"version", kVersion}}; }

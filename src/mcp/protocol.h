@@ -5,11 +5,14 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 #include <expected>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "base/error.h"
+#include "mcp/log_level.h"
 
 namespace labport::mcp {
 
@@ -25,6 +28,9 @@ inline constexpr std::string_view kMetaClientCapabilities =
     "io.modelcontextprotocol/clientCapabilities";
 inline constexpr std::string_view kMetaServerInfo = "io.modelcontextprotocol/serverInfo";
 inline constexpr std::string_view kMetaSubscriptionId = "io.modelcontextprotocol/subscriptionId";
+inline constexpr std::string_view kMetaLogLevel = "io.modelcontextprotocol/logLevel";
+inline constexpr std::string_view kTasksExtension = "io.modelcontextprotocol/tasks";
+inline constexpr std::string_view kListenMethod = "subscriptions/listen";
 
 enum class RpcCode : std::int16_t {
   parse_error = -32700,
@@ -32,6 +38,7 @@ enum class RpcCode : std::int16_t {
   method_not_found = -32601,
   invalid_params = -32602,
   legacy_resource_not_found = -32002,
+  header_mismatch = -32020,
   missing_capability = -32021,
   unsupported_revision = -32022,
 };
@@ -51,9 +58,25 @@ using Outcome = std::expected<json::object, json::object>;
 struct Client {
   std::string revision{kLegacyRevisions.front()};
   json::object capabilities;
+  std::optional<LogLevel> log_level = LogLevel::info;  // The least that it wants to be sent.
 
   [[nodiscard]] bool modern() const { return revision == kModernRevision; }
 };
+
+// The revision in a modern request's `_meta`, whatever its type. Null for a legacy request.
+[[nodiscard]] const json::value* declared_revision(const json::object& params);
+
+// The client that a modern request's `_meta` describes, or the error to reply with.
+[[nodiscard]] std::expected<Client, json::object> modern_client(const json::object& params);
+
+// The client that the parameters of `initialize` describe. A session keeps it, so it holds only
+// the capabilities that we use.
+[[nodiscard]] std::expected<Client, json::object> opening_client(const json::object& params);
+
+[[nodiscard]] std::unexpected<json::object> unsupported_revision(std::string_view requested);
+
+// The request's id, or null if it has none that is valid.
+[[nodiscard]] json::value id_of(const json::value& message);
 
 struct Request {
   json::value id;
@@ -64,5 +87,8 @@ struct Request {
 
 [[nodiscard]] json::object server_identity();
 [[nodiscard]] json::array supported_revisions();
+
+// RFC 3339 in UTC, to the millisecond.
+[[nodiscard]] std::string timestamp(std::chrono::system_clock::time_point time);
 
 }  // namespace labport::mcp

@@ -5,6 +5,19 @@
 #include "base/json.h"
 
 namespace labport::mcp {
+namespace {
+
+bool is_subscription(const Exchange& exchange) {
+  return exchange.request().method == kListenMethod;
+}
+
+void interrupt(Exchange& exchange, const Error& why) {
+  if (!is_subscription(exchange)) return exchange.interrupt(std::unexpected(error_envelope(why)));
+  exchange.reply(
+      json::object{{"_meta", json::object{{kMetaSubscriptionId, exchange.request().id}}}});
+}
+
+}  // namespace
 
 Client Session::legacy_client() const {
   const std::scoped_lock lock(mutex_);
@@ -17,8 +30,12 @@ void Session::set_legacy_client(Client client) {
 }
 
 bool Session::begin(const std::shared_ptr<Exchange>& exchange) {
-  const std::scoped_lock lock(mutex_);
-  return exchanges_.emplace(to_text(exchange->request().id), exchange).second;
+  {
+    const std::scoped_lock lock(mutex_);
+    if (!closed_) return exchanges_.emplace(to_text(exchange->request().id), exchange).second;
+  }
+  exchange->cancel();
+  return true;
 }
 
 void Session::end(Exchange& exchange, Outcome outcome) {
@@ -26,7 +43,9 @@ void Session::end(Exchange& exchange, Outcome outcome) {
     // The id is freed first: the client may use it again as soon as it has the reply.
     const std::scoped_lock lock(mutex_);
     const auto found = exchanges_.find(to_text(exchange.request().id));
-    if (found != exchanges_.end() && found->second.get() == &exchange) exchanges_.erase(found);
+    // Whoever took it out has the last word.
+    if (found == exchanges_.end() || found->second.get() != &exchange) return;
+    exchanges_.erase(found);
   }
   exchange.reply(std::move(outcome));
   changed_.notify_all();
@@ -65,17 +84,52 @@ void Session::answer(const json::value& request_id, json::object result) {
 }
 
 bool Session::all_wait_for_client() const {
-  const auto listening = std::ranges::count_if(exchanges_, [](const auto& entry) {
-    return entry.second->request().method == "subscriptions/listen";
-  });
+  const auto listening = std::ranges::count_if(
+      exchanges_, [](const auto& entry) { return is_subscription(*entry.second); });
   return exchanges_.size() == questions_.size() + static_cast<std::size_t>(listening);
+}
+
+std::size_t Session::open_requests() const {
+  const std::scoped_lock lock(mutex_);
+  return exchanges_.size();
+}
+
+bool Session::busy() const {
+  const std::scoped_lock lock(mutex_);
+  return !all_wait_for_client();
+}
+
+Session::Exchanges Session::take_all() {
+  closed_ = true;
+  questions_.clear();
+  return std::exchange(exchanges_, {});
+}
+
+void Session::interrupt_waiting(const Error& why) {
+  std::unique_lock lock(mutex_);
+  Exchanges waiting;
+  for (const auto& [id, question] : std::exchange(questions_, {})) {
+    waiting.insert(exchanges_.extract(to_text(question.exchange->request().id)));
+  }
+  for (auto next = exchanges_.begin(); next != exchanges_.end();) {
+    const auto entry = next++;
+    if (is_subscription(*entry->second)) waiting.insert(exchanges_.extract(entry));
+  }
+  lock.unlock();
+  for (const auto& [id, exchange] : waiting) interrupt(*exchange, why);
+}
+
+void Session::interrupt_all(const Error& why) {
+  std::unique_lock lock(mutex_);
+  const Exchanges exchanges = take_all();
+  lock.unlock();
+  for (const auto& [id, exchange] : exchanges) interrupt(*exchange, why);
 }
 
 void Session::close(std::chrono::milliseconds patience, const std::stop_token& stop) {
   std::unique_lock lock(mutex_);
   changed_.wait_for(lock, stop, patience, [this] { return all_wait_for_client(); });
-  const auto exchanges = std::exchange(exchanges_, {});
-  questions_.clear();
+  const Exchanges exchanges = take_all();
   lock.unlock();
   for (const auto& [id, exchange] : exchanges) exchange->cancel();
 }

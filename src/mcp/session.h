@@ -21,14 +21,10 @@ class Session {
  public:
   using OnAnswer = std::function<void(json::object result)>;
 
-  explicit Session(Caller caller) : caller_(std::move(caller)) {}
-
-  [[nodiscard]] const Caller& caller() const { return caller_; }
-
   [[nodiscard]] Client legacy_client() const;
   void set_legacy_client(Client client);
 
-  // False if a request with the same id is under way.
+  // False if a request with the same id is under way. Once closed, it cancels what it is given.
   [[nodiscard]] bool begin(const std::shared_ptr<Exchange>& exchange);
   void end(Exchange& exchange, Outcome outcome);
   void cancel(const json::value& request_id);
@@ -37,6 +33,16 @@ class Session {
   // waits: answer() runs `on_answer`, unless the exchange is cancelled first.
   void ask(const std::shared_ptr<Exchange>& exchange, json::object request, OnAnswer on_answer);
   void answer(const json::value& request_id, json::object result);
+
+  [[nodiscard]] std::size_t open_requests() const;
+
+  // Whether any request waits for the server, rather than for the client.
+  [[nodiscard]] bool busy() const;
+
+  // Ends, with `why` as their error, the requests that wait for the client, or else closes the
+  // session and so ends them all. A subscription ends without an error.
+  void interrupt_waiting(const Error& why);
+  void interrupt_all(const Error& why);
 
   // For a client that will send no more: waits for the handlers that can still finish, until
   // `patience` runs out or `stop` is requested, then cancels every request that is left.
@@ -48,14 +54,18 @@ class Session {
     OnAnswer on_answer;
   };
 
-  [[nodiscard]] bool all_wait_for_client() const;  // Needs mutex_.
+  using Exchanges = std::map<std::string, std::shared_ptr<Exchange>>;
 
-  const Caller caller_;
+  // These two need mutex_.
+  [[nodiscard]] bool all_wait_for_client() const;
+  [[nodiscard]] Exchanges take_all();
+
   mutable std::mutex mutex_;  // Guards all below.
   std::condition_variable_any changed_;
   Client legacy_client_;
+  bool closed_ = false;
   // Both are keyed by a request id as JSON text, since 1 and "1" differ.
-  std::map<std::string, std::shared_ptr<Exchange>> exchanges_;
+  Exchanges exchanges_;
   std::map<std::string, Question> questions_;
   std::uint64_t questions_asked_ = 0;
 };

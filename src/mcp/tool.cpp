@@ -1,8 +1,11 @@
 #include "mcp/tool.h"
 
+#include <algorithm>
+
 #include "base/base64.h"
 #include "base/catching.h"
 #include "base/json.h"
+#include "base/text.h"
 #include "mcp/reasons.h"
 
 namespace labport::mcp {
@@ -16,8 +19,25 @@ void Content::add_image(std::string_view bytes, std::string_view mime_type) {
       json::object{{"type", "image"}, {"data", to_base64(bytes)}, {"mimeType", mime_type}});
 }
 
+Result<void> require_scopes(const Caller& caller, const std::vector<std::string>& scopes) {
+  const auto granted = [&](const auto& scope) {
+    return std::ranges::contains(*caller.scopes, scope);
+  };
+  if (!caller.scopes || std::ranges::all_of(scopes, granted)) return {};
+  auto error = fail(kInsufficientScope, "The token must grant: {}.", join(scopes, ", "));
+  error.error().context["requiredScopes"] = join(scopes, " ");
+  return error;
+}
+
+Result<Invocation> prepare_call(const Tool& tool, const json::value& arguments,
+                                const Caller& caller) {
+  TRY(require_scopes(caller, tool.info.scopes));
+  return catching([&] { return tool.bind(arguments); });
+}
+
 Result<ToolOutput> run_tool(const Tool& tool, const json::value& arguments, Call& call) {
-  return catching([&]() -> Result<ToolOutput> { return TRY(tool.bind(arguments))(call); });
+  const Invocation invocation = TRY(prepare_call(tool, arguments, call.caller()));
+  return catching([&] { return invocation(call); });
 }
 
 namespace tool_detail {

@@ -36,6 +36,10 @@ struct ToolInfo {
   bool background = false;           // start_job may run it.
   std::vector<std::string> aliases;  // Other accepted names, which are not listed.
   std::optional<std::size_t> max_result_bytes;
+  std::vector<std::string> scopes;  // All that a signed-in caller needs.
+  // It only looks at memory, and never waits. So it runs on the transport's own thread, and is
+  // answered even while its caller's threads are all taken.
+  bool immediate = false;
 };
 
 // A handler's result when it is not data, such as an image. Its tool has no output schema.
@@ -60,6 +64,14 @@ struct Tool {
   std::function<json::object()> output_schema;  // Null for a tool that returns Content.
   std::function<Result<Invocation>(const json::value& arguments)> bind;
 };
+
+// Fails with `insufficient_scope` unless the caller has each of `scopes`.
+[[nodiscard]] Result<void> require_scopes(const Caller& caller,
+                                          const std::vector<std::string>& scopes);
+
+// Checks the caller's scopes and the arguments. No exception leaves it.
+[[nodiscard]] Result<Invocation> prepare_call(const Tool& tool, const json::value& arguments,
+                                              const Caller& caller);
 
 // Checks the arguments and runs the tool. No exception leaves it.
 [[nodiscard]] Result<ToolOutput> run_tool(const Tool& tool, const json::value& arguments,

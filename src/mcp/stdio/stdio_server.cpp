@@ -72,17 +72,18 @@ Result<Fd> take_standard_output() {
 
 Result<void> serve_stdio(Dispatcher& dispatcher, int input, Fd output,
                          const std::stop_token& stop) {
-  const auto session = std::make_shared<Session>(Caller{.owner = "default"});
-  const auto channel = std::make_shared<LineChannel>(std::move(output));
+  const Sender sender{.caller = {.owner = "default"},
+                      .session = std::make_shared<Session>(),
+                      .channel = std::make_shared<LineChannel>(std::move(output))};
   LineFramer framer(dispatcher.limits().bytes, [&](std::optional<std::string_view> line) {
     if (line) {
-      dispatcher.receive(*line, session, channel);
+      dispatcher.receive(*line, sender);
     } else {
-      dispatcher.refuse_oversized(*channel);
+      dispatcher.refuse_oversized(*sender.channel);
     }
   });
   Result<void> outcome = read_to_end(input, framer, stop);
-  session->close(kPatienceAtEnd, stop);
+  sender.session->close(kPatienceAtEnd, stop);
   return outcome;
 }
 

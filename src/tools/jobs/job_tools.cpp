@@ -49,7 +49,7 @@ JobReport report(mcp::JobState job) {
 
 Result<JobReport> start_job(JobTools& tools, const StartJobArgs& args, Call& call) {
   const mcp::Tool* tool = TRY(tools.registry.find_tool(*args.operation));
-  mcp::Invocation invocation = TRY(tool->bind(*args.arguments));
+  mcp::Invocation invocation = TRY(mcp::prepare_call(*tool, *args.arguments, call.caller()));
   return tools.jobs.start(call.caller(), *args.operation, std::move(invocation)).transform(report);
 }
 
@@ -84,18 +84,21 @@ void add_job_tools(JobTools& tools) {
   registry.add(mcp::make_tool(
       {.name = "get_job",
        .description = "Read a job's status and progress and, once it has finished, its result or "
-                      "error. Then call release_job."},
+                      "error. Then call release_job.",
+       .immediate = true},
       tools, get_job));
   registry.add(mcp::make_tool(
       {.name = "cancel_job",
        .description = "Ask a job to stop. One that was nearly done may still complete: confirm "
                       "with get_job.",
-       .effect = mcp::Effect::idempotent},
+       .effect = mcp::Effect::idempotent,
+       .immediate = true},
       tools, cancel_job));
   registry.add(mcp::make_tool(
       {.name = "release_job",
        .description = "Forget a finished job to free its slot. What it exported or loaded stays.",
-       .effect = mcp::Effect::idempotent},
+       .effect = mcp::Effect::idempotent,
+       .immediate = true},
       tools, release_job));
 }
 

@@ -110,7 +110,8 @@ json::object schemas(const mcp::Registry& registry) {
 void add_server_info(MzmlTools& tools) {
   add_tool(tools,
            {.name = "server_info",
-            .description = "Report the version, codecs and limits, and whether exports are on."},
+            .description = "Report the version, codecs and limits, and whether exports are on.",
+            .immediate = true},
            server_info);
   const auto add = [&](std::string name, std::string description, std::string mime_type,
                        std::function<Result<std::string>(Call&)> read) {
@@ -125,7 +126,9 @@ void add_server_info(MzmlTools& tools) {
                       }});
   };
   add("capabilities", "The same as server_info.", "application/json", [&tools](Call& call) {
-    return server_info(tools, {}, call).transform([](auto info) { return to_text(to_json(info)); });
+    return server_info(tools, {}, call).transform([](const auto& info) {
+      return to_text(to_json(info));
+    });
   });
   add("guide", "How to explore a run, what it costs, and what these tools do not do.", "text/plain",
       [](Call& /*call*/) { return std::string(kGuide); });

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/variables.h"
+#include "mcp/http/settings.h"
+
+namespace labport::app {
+
+// Nothing unless `flag` (the value of --http) or MCP_TRANSPORT_TYPE asks for HTTP.
+[[nodiscard]] Result<std::optional<mcp::http::Settings>> read_http_settings(
+    const Variables& variables, const std::optional<std::string>& flag);
+
+// A warning for each variable of the replaced servers that is set, but has no effect here.
+[[nodiscard]] std::vector<std::string> unheeded_variables(const Variables& variables);
+
+}  // namespace labport::app

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <unistd.h>
+
+#include <chrono>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "mcp/channel.h"
+#include "mcp/http/log.h"
+#include "mcp/http/metrics.h"
+#include "mcp/http/site.h"
+#include "mcp/http/transaction.h"
+#include "mcp/protocol.h"
+
+namespace labport::mcp::http {
+
+// What every reply needs. It must outlive them all.
+struct Surroundings {
+  Surroundings(const Settings& settings, BindAddress bound,
+               const std::vector<std::string>& tool_scopes)
+      : site(settings, std::move(bound), tool_scopes), log(STDERR_FILENO, settings.log_level) {}
+
+  Site site;
+  Log log;
+  Metrics metrics;
+};
+
+// The answer to one HTTP request, and its line in the log. Only the first answer counts.
+//
+// As a channel it holds the status back for as long as it can: a lone reply goes as JSON, under the
+// status that its error calls for, and only a message ahead of the reply opens a stream.
+// Thread-safe.
+class Reply final : public Channel {
+ public:
+  Reply(std::shared_ptr<Transaction> transaction, Surroundings& surroundings);
+  Reply(const Reply&) = delete;
+  Reply& operator=(const Reply&) = delete;
+  Reply(Reply&&) = delete;
+  Reply& operator=(Reply&&) = delete;
+  ~Reply() override;
+
+  [[nodiscard]] Transaction& transaction() const { return *transaction_; }
+  [[nodiscard]] const RequestHead& head() const { return transaction_->head(); }
+
+  void add_headers(Headers headers);
+  void note_user(std::string_view user);
+
+  // The body, before it is dispatched. It decides what an error or a lack of reply means.
+  void note_message(const json::value& message, bool modern);
+
+  void respond(Response response);
+  void refuse(const Error& why);
+  void reject(json::object rpc_error);  // With status 400.
+  void begin_stream();
+
+  void send(const json::object& message) override;
+  void finish(std::optional<json::value> reply) override;
+  void record(const CallRecord& call) override;
+
+ private:
+  // These need mutex_.
+  void open_stream();
+  void answer(Response response);
+  void answer_json(const json::value& message, unsigned status_of_error);
+  void conclude(unsigned status);
+
+  const std::shared_ptr<Transaction> transaction_;
+  Surroundings& surroundings_;
+  const std::string request_id_;
+  const std::chrono::steady_clock::time_point arrived_at_ = std::chrono::steady_clock::now();
+
+  std::mutex mutex_;  // Guards all below.
+  Headers headers_;
+  json::object logged_;
+  json::value rpc_id_;
+  bool wants_reply_ = false;
+  bool modern_ = false;
+  bool streaming_ = false;
+  bool concluded_ = false;
+};
+
+[[nodiscard]] Response json_response(const json::value& body, unsigned status = 200);
+
+}  // namespace labport::mcp::http

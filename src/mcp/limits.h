@@ -1,0 +1,13 @@
+// The variables that set how much work a server takes on, whatever its transport.
+#pragma once
+
+#include "base/variables.h"
+#include "mcp/dispatcher.h"
+#include "mcp/jobs.h"
+
+namespace labport::mcp {
+
+[[nodiscard]] Result<void> read_limits(const Variables& variables, RequestLimits& limits);
+[[nodiscard]] Result<void> read_limits(const Variables& variables, JobLimits& limits);
+
+}  // namespace labport::mcp

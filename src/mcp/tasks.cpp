@@ -1,0 +1,105 @@
+#include "mcp/tasks.h"
+
+#include "base/json.h"
+#include "base/text.h"
+#include "mcp/reasons.h"
+
+namespace labport::mcp {
+namespace {
+
+constexpr std::chrono::milliseconds kPollInterval{500};
+
+bool declares_tasks(const Client& client) {
+  const json::object* extensions = object_at(client.capabilities, "extensions");
+  return client.modern() && extensions != nullptr && extensions->contains(kTasksExtension);
+}
+
+// A tool's own failure is a result like any other. Only ours makes the task fail.
+std::string_view status_of(const JobState& job) {
+  if (!job.outcome) return job.questions.empty() ? "working" : "input_required";
+  if (job.status == JobStatus::cancelled) return "cancelled";
+  return !*job.outcome && job.outcome->error().is(kInternalError) ? "failed" : "completed";
+}
+
+json::object describe(const JobState& job, const JobLimits& limits) {
+  // A job is kept for a while after its last change, so its time to live grows until it ends.
+  const auto kept = job.updated_at - job.created_at + limits.retention;
+  return {{"taskId", job.id},
+          {"status", status_of(job)},
+          {"statusMessage", job.stage},
+          {"createdAt", timestamp(job.created_at)},
+          {"lastUpdatedAt", timestamp(job.updated_at)},
+          {"ttlMs", std::chrono::floor<std::chrono::milliseconds>(kept).count()},
+          {"pollIntervalMs", kPollInterval.count()}};
+}
+
+Result<JobState> named_task(const Serving& serving) {
+  if (!declares_tasks(serving.request.client)) {
+    auto error = fail(kTasksUndeclared, "The request does not declare {}.", kTasksExtension);
+    error.error().context["requiredCapabilities"] =
+        json::object{{"extensions", json::object{{kTasksExtension, json::object()}}}};
+    return error;
+  }
+  const std::string id(TRY(required_string(serving.request.params, "taskId")));
+  Result<JobState> job = serving.jobs->get(serving.call.caller(), id);
+  if (!job) return fail(kUnknownTask, "There is no task {}.", quote(id));
+  return job;
+}
+
+}  // namespace
+
+bool suits_task(const Serving& serving, const Tool& tool) {
+  return serving.jobs != nullptr && tool.info.background && declares_tasks(serving.request.client);
+}
+
+Result<std::optional<json::object>> run_as_task(Serving& serving, const Tool& tool,
+                                                const Invocation& invocation) {
+  Jobs& jobs = *serving.jobs;
+  const Call& call = serving.call;
+  const Result<JobState> started = jobs.start_task(call.caller(), tool.info.name, invocation,
+                                                   serving.request.client.capabilities);
+  if (!started) return std::nullopt;
+  JobState job = TRY(jobs.wait(call.caller(), started->id, kPollInterval, call.work().stop));
+  // Nobody will learn the id of a task that has ended, or whose call was cancelled.
+  const Result<void> wanted = call.work().check();
+  if (job.outcome || !wanted) jobs.discard(call.caller(), job.id);
+  TRY(wanted);
+  if (job.outcome) return TRY(conclude_call(serving, *std::move(job.outcome)));
+  json::object task = describe(job, jobs.limits());
+  task["resultType"] = "task";
+  return task;
+}
+
+Result<json::object> get_task(Serving& serving) {
+  JobState job = TRY(named_task(serving));
+  json::object task = describe(job, serving.jobs->limits());
+  const std::string_view status = status_of(job);
+  if (status == "input_required") {
+    task["inputRequests"] = std::move(job.questions);
+  } else if (status == "failed") {
+    task["error"] = error_envelope(job.outcome->error());
+  } else if (status == "completed") {
+    json::object result = tool_result(*std::move(job.outcome), serving.request.client);
+    result["resultType"] = "complete";
+    task["result"] = std::move(result);
+  }
+  return task;
+}
+
+Result<json::object> update_task(Serving& serving) {
+  const JobState job = TRY(named_task(serving));
+  const json::object* responses = object_at(serving.request.params, "inputResponses");
+  if (responses == nullptr) {
+    return fail(kInvalidArguments, "The request needs the object \"inputResponses\".");
+  }
+  TRY(serving.jobs->answer(serving.call.caller(), job.id, *responses));
+  return json::object();
+}
+
+Result<json::object> cancel_task(Serving& serving) {
+  const JobState job = TRY(named_task(serving));
+  TRY(serving.jobs->cancel(serving.call.caller(), job.id));
+  return json::object();
+}
+
+}  // namespace labport::mcp

@@ -1,0 +1,20 @@
+// The tasks extension of the modern era: a second face of the jobs that start_job runs.
+#pragma once
+
+#include "mcp/methods.h"
+
+namespace labport::mcp {
+
+// Whether the call should be offered as a task: the tool may take long, and the client can poll.
+[[nodiscard]] bool suits_task(const Serving& serving, const Tool& tool);
+
+// Starts the call as a job and waits a moment, so that a quick one needs no polling. Gives the
+// result of tools/call, or nothing if no job can be had and the call should run in the foreground.
+[[nodiscard]] Result<std::optional<json::object>> run_as_task(Serving& serving, const Tool& tool,
+                                                              const Invocation& invocation);
+
+[[nodiscard]] Result<json::object> get_task(Serving& serving);
+[[nodiscard]] Result<json::object> update_task(Serving& serving);
+[[nodiscard]] Result<json::object> cancel_task(Serving& serving);
+
+}  // namespace labport::mcp
