@@ -11,7 +11,7 @@ export PATH := $(DEV_ENV)/bin:$(BUILD_ENV)/bin:$(PATH)
 export LABPORT_BUILD := $(CURDIR)/$(BUILD)
 export PYTHONDONTWRITEBYTECODE := 1
 
-.PHONY: build demo test build-tests configure-tests lint format bench clean build-env dev-env
+.PHONY: build demo test test-threads build-tests configure-tests lint format bench clean build-env dev-env
 .NOTPARALLEL:
 
 build: build-env
@@ -24,6 +24,15 @@ demo: build
 test: build-tests
 	$(BUILD_ENV)/bin/ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
 	$(DEV_ENV)/bin/pytest
+
+# The tests of concurrent code, under ThreadSanitizer. Too slow to build for every change.
+test-threads: export TSAN_OPTIONS := halt_on_error=1 ignore_noninstrumented_modules=1
+test-threads: export LABPORT_BUILD := $(CURDIR)/build/tsan
+test-threads:
+	$(MAKE) build-tests PRESET=tsan
+	$(BUILD_ENV)/bin/ctest --test-dir build/tsan --output-on-failure --no-tests=error \
+	  --tests-regex 'FairPool|Jobs|RequestStates'
+	$(DEV_ENV)/bin/pytest -k 'test_http or test_sign_in or test_outbound or test_protocol'
 
 build-tests: configure-tests
 	$(BUILD_ENV)/bin/cmake --build $(BUILD) --parallel $(JOBS)

@@ -7,6 +7,10 @@ dependencies:
   - python=3.12
   - pytest=9.*
   - jsonschema=4.*
+  - pyjwt=2.*
+  - cryptography
+  - prometheus_client=0.*
+  - wrk=4.2
   - zstandard=0.*
   - numpy=2.*
   - lxml

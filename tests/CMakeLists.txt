@@ -17,3 +17,9 @@ target_precompile_headers(labport_tests PRIVATE
 
 # Properties run on a fixed seed. To try others, set RC_PARAMS and run labport_tests directly.
 gtest_discover_tests(labport_tests PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1" TIMEOUT 120)
+
+# A server of tools made for testing, on the same libraries as the product.
+file(GLOB fixture_sources CONFIGURE_DEPENDS fixture/*.cpp)
+add_executable(labport_fixture ${fixture_sources})
+target_link_libraries(labport_fixture PRIVATE labport_test_options labport_job_tools)
+target_precompile_headers(labport_fixture REUSE_FROM labport_tests)

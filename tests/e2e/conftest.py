@@ -1,5 +1,6 @@
 import pytest
 from harness import SHARED, Server
+from http_fixtures import listen, upstream  # noqa: F401
 
 
 @pytest.fixture(scope="session")
