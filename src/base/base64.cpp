@@ -11,23 +11,11 @@ std::string to_base64(std::string_view bytes) {
 }
 
 bool has_only_base64_characters(std::string_view text) {
-  // Without branches, and in blocks of a fixed size, so that the compiler uses vector instructions.
-  const auto count_strangers = [](auto octets) {
-    std::uint8_t strangers = 0;
-    for (const std::uint8_t c : octets) {
-      const std::uint8_t letter = static_cast<std::uint8_t>((c | 0x20U) - 'a') < 26 ? 1 : 0;
-      const std::uint8_t digit_or_slash = static_cast<std::uint8_t>(c - '/') < 11 ? 1 : 0;
-      const std::uint8_t sign = (c == '+' ? 1 : 0) | (c == '=' ? 1 : 0);
-      strangers += static_cast<std::uint8_t>(1U ^ (letter | digit_or_slash | sign));
-    }
-    return strangers;
-  };
-  constexpr std::size_t kBlock = 240;
-  std::span<const unsigned char> rest = as_octets(text);
-  for (; rest.size() >= kBlock; rest = rest.subspan(kBlock)) {
-    if (count_strangers(rest.first<kBlock>()) != 0) return false;
-  }
-  return count_strangers(rest) == 0;
+  return all_bytes(text, [](std::uint8_t c) {
+    const bool letter = static_cast<std::uint8_t>((c | 0x20U) - 'a') < 26;
+    const bool slash_or_digit = static_cast<std::uint8_t>(c - '/') < 11;
+    return one_if(letter) | one_if(slash_or_digit) | one_if(c == '+') | one_if(c == '=');
+  });
 }
 
 std::optional<std::string_view> from_base64(std::string_view text, Scratch& scratch) {

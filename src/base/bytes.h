@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <cstring>
 #include <memory>
 #include <span>
@@ -29,6 +30,25 @@ template <class T>
 template <class T>
 void store(std::span<char> bytes, std::size_t index, T value) {
   std::memcpy(&bytes[index * sizeof(T)], &value, sizeof(T));
+}
+
+[[nodiscard]] constexpr std::uint8_t one_if(bool condition) { return condition ? 1 : 0; }
+
+// Whether `accepts` gives 1 for every byte. If it has no branch (join its cases with one_if and |),
+// the compiler turns the blocks of fixed size into vector instructions.
+template <class Accepts>
+[[nodiscard]] bool all_bytes(std::string_view bytes, const Accepts& accepts) {
+  const auto all_of = [&](auto block) {
+    std::uint8_t accepted = 0;
+    for (const std::uint8_t byte : block) accepted += static_cast<std::uint8_t>(accepts(byte));
+    return accepted == block.size();
+  };
+  constexpr std::size_t kBlock = 240;
+  std::span<const unsigned char> rest = as_octets(bytes);
+  for (; rest.size() >= kBlock; rest = rest.subspan(kBlock)) {
+    if (!all_of(rest.first<kBlock>())) return false;
+  }
+  return all_of(rest);
 }
 
 // Scratch space. It is never initialised, so room that nothing writes to costs no memory.

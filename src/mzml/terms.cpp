@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <utility>
 
 #include "base/text.h"
@@ -22,12 +21,16 @@ constexpr std::array kOtherArrays{1000514, 1000515, 1000516, 1000517, 1000595, 1
 }  // namespace
 
 Ms term_of(Node param) {
-  constexpr std::string_view kPrefix = "MS:";
-  const std::string_view accession = trim(attribute(param, "accession"));
-  if (!accession.starts_with(kPrefix) || tag(param) != "cvParam") return Ms::none;
+  // This runs for every parameter of every record, so it measures no string.
+  const char* at = param.attribute("accession").value();
+  while (*at == ' ') ++at;
+  if (at[0] != 'M' || at[1] != 'S' || at[2] != ':') return Ms::none;
+  at += 3;
+  constexpr int kMostDigits = 9;
   std::int32_t number = 0;
-  const auto parsed = std::from_chars(accession.begin() + kPrefix.size(), accession.end(), number);
-  return parsed.ptr == accession.end() ? Ms{number} : Ms::none;
+  for (int i = 0; i < kMostDigits && *at >= '0' && *at <= '9'; ++i)
+    number = (number * 10) + (*at++ - '0');
+  return *at == '\0' || *at == ' ' ? Ms{number} : Ms::none;
 }
 
 std::optional<std::string> accession_of(Ms term) {
@@ -37,6 +40,42 @@ std::optional<std::string> accession_of(Ms term) {
 
 Node find_term(Node parent, Ms term) {
   return parent.find_child([&](Node param) { return term_of(param) == term; });
+}
+
+TermUse use_of(Ms term) {
+  // No default, so that the compiler asks about each term added to Ms.
+  switch (term) {
+    case Ms::none:
+      break;
+    case Ms::negative_scan:
+    case Ms::positive_scan:
+    case Ms::centroid_spectrum:
+    case Ms::profile_spectrum:
+    case Ms::no_isolation:
+    case Ms::mz_array:
+    case Ms::intensity_array:
+    case Ms::time_array:
+    case Ms::wavelength_array:
+      return TermUse::presence;
+    case Ms::ms_level:
+    case Ms::total_ion_current:
+    case Ms::base_peak_mz:
+    case Ms::base_peak_intensity:
+    case Ms::faims_voltage:
+    case Ms::inverse_reduced_mobility:
+    case Ms::isolation_target:
+    case Ms::isolation_lower_offset:
+    case Ms::isolation_upper_offset:
+    case Ms::selected_ion_mz:
+    case Ms::mz:
+    case Ms::charge_state:
+      return TermUse::value;
+    case Ms::scan_start_time:
+    case Ms::ion_injection_time:
+    case Ms::drift_time:
+      return TermUse::value_and_unit;
+  }
+  return TermUse::none;
 }
 
 bool is_mobility_array(Ms term) {

@@ -44,7 +44,7 @@ enum class Ms : std::int32_t {
   wavelength_array = 1000617,
 };
 
-// Ms::none for a cvParam of another vocabulary, and for any other element.
+// Ms::none for a cvParam of another vocabulary, and for an element without an accession.
 [[nodiscard]] Ms term_of(Node param);
 
 // Such as "MS:1000514", or nothing for Ms::none.
@@ -52,6 +52,10 @@ enum class Ms : std::int32_t {
 
 // The first cvParam of `parent` with that term, or an empty node.
 [[nodiscard]] Node find_term(Node parent, Ms term);
+
+// What the run index needs of a term, formats of arrays aside.
+enum class TermUse : std::uint8_t { none, presence, value, value_and_unit };
+[[nodiscard]] TermUse use_of(Ms term);
 
 [[nodiscard]] bool is_array_type(Ms term);
 [[nodiscard]] bool is_mobility_array(Ms term);

@@ -76,6 +76,11 @@ std::size_t width_of(Dtype dtype) {
   return kWidths.at(std::to_underlying(dtype));
 }
 
+bool ArrayFormat::is_format_term(Ms term) {
+  return std::ranges::contains(kEncodings, term, &Encoding::term) ||
+         std::ranges::contains(kCodecs, term, &Codec::term) || is_array_type(term);
+}
+
 ArrayFormat ArrayFormat::of(Node array) {
   ArrayFormat format;
   bool one_codec = true;

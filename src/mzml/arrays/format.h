@@ -46,6 +46,9 @@ struct ArrayFormat {
 
   // Missing terms mean uncompressed 64-bit floats.
   [[nodiscard]] static ArrayFormat of(Node array);
+
+  // Whether of() takes note of a term.
+  [[nodiscard]] static bool is_format_term(Ms term);
 };
 
 // How many values an array of `record` should have: its arrayLength, or else the record's

@@ -80,6 +80,7 @@ Result<std::shared_ptr<const RunIndex>> RunIndex::build(const SourceFile& file,
   Header& header = *index->header_;
   header.storage = TRY(Storage::of(file, options));
   const WalkHooks hooks{.stage = "reading records",
+                        .care = RecordParser::Care::facts,
                         .new_batch = [&] { return std::make_unique<Batch>(*index); }};
   TRY(walk(file, header, hooks, options, work));
 

@@ -1,9 +1,15 @@
 #include "mzml/xml/outline.h"
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "mzml/reasons.h"
 
 namespace labport::mzml {
+
+namespace {
+constexpr std::string_view kPlainEntryStart = "<offset idRef=\"";
+}  // namespace
 
 Node Outline::mzml() const {
   const Node root = document.document_element();
@@ -26,7 +32,44 @@ Result<void> OutlineParser::feed(std::string text, std::uint64_t offset) {
                                               ? "the header"
                                               : "the text that follows the spectra");
   }
-  return parser_.feed(text, offset);
+  // An index is long and comes last, when the other threads have nothing left to do. Its entries
+  // are nearly always spelt one way, and those need no parser.
+  std::string_view rest = text;
+  if (rest.contains("<!") || rest.contains("<?")) return parser_.feed(rest, offset);
+  while (!rest.empty()) {
+    if (in_index_ && !in_index_entry_ && parser_.is_between_tags() && take_plain_entry(rest))
+      continue;
+    const std::string_view stretch = rest.substr(0, rest.find(kPlainEntryStart, 1));
+    TRY(parser_.feed(stretch, offset + (text.size() - rest.size())));
+    rest.remove_prefix(stretch.size());
+  }
+  return {};
+}
+
+bool OutlineParser::take_plain_entry(std::string_view& text) {
+  constexpr std::string_view kMiddle = "\">";
+  constexpr std::string_view kEnd = "</offset>";
+  std::string_view rest = text;
+  const auto take = [&](std::string_view literal) {
+    const bool found = rest.starts_with(literal);
+    if (found) rest.remove_prefix(literal.size());
+    return found;
+  };
+  const auto take_while = [&](auto accepts) {
+    const std::string_view taken(rest.begin(), std::ranges::find_if_not(rest, accepts));
+    rest.remove_prefix(taken.size());
+    return taken;
+  };
+  if (!take(kPlainEntryStart)) return false;
+  const std::string_view id =
+      take_while([](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '<' && c != '&'; });
+  if (!take(kMiddle)) return false;
+  const std::string_view offset = take_while([](char c) { return c >= '0' && c <= '9'; });
+  if (!take(kEnd)) return false;
+  take_while([](char c) { return c == ' ' || c == '\n' || c == '\r' || c == '\t'; });
+  if (on_index_entry_) on_index_entry_({attribute(open_, "name"), id, offset});
+  text = rest;
+  return true;
 }
 
 Result<void> OutlineParser::add_records(RecordKind kind, std::uint64_t count) {

@@ -57,6 +57,8 @@ class OutlineParser final : private XmlEvents {
   Result<void> start(std::string_view name, const char** attributes) override;
   Result<void> end() override;
   Result<void> text(std::string_view text) override;
+  // If `text` begins with `<offset idRef="…">…</offset>`, reports that entry and removes it.
+  [[nodiscard]] bool take_plain_entry(std::string_view& text);
   [[nodiscard]] Result<void> count_kept(std::size_t bytes);
 
   Outline& outline_;

@@ -1,25 +1,43 @@
 #include "mzml/xml/record.h"
 
-#include <algorithm>
-#include <array>
-
 #include "base/text.h"
 #include "mzml/reasons.h"
+#include "mzml/xml/abridge.h"
+#include "mzml/xml/plain_markup.h"
 
 namespace labport::mzml {
 namespace {
 
-// pugixml would keep a reference to an unknown entity as if it were the value, and mangle one to
-// a character that XML forbids.
-bool has_unusual_reference(std::string_view markup) {
-  constexpr std::array<std::string_view, 5> kCommon{"&quot;", "&amp;", "&lt;", "&gt;", "&apos;"};
-  for (std::size_t at = markup.find('&'); at != std::string_view::npos;
-       at = markup.find('&', at + 1)) {
-    const std::string_view rest = markup.substr(at);
-    if (std::ranges::none_of(kCommon, [&](auto name) { return rest.starts_with(name); }))
-      return true;
+// Calls `use` for the text ahead of each binary, and after the last.
+template <class Use>
+void for_each_stretch_of_markup(const Piece& piece, const Use& use) {
+  const char* from = piece.text.begin();
+  for (const std::string_view binary : piece.binaries) {
+    use(std::string_view(from, binary.begin()));
+    from = binary.end();
   }
-  return false;
+  use(std::string_view(from, piece.text.end()));
+}
+
+// Otherwise a flaw in a parameter that is left out would go unreported.
+bool may_abridge(const Piece& piece) {
+  bool ordinary = true;
+  for_each_stretch_of_markup(piece, [&](std::string_view text) {
+    ordinary = ordinary && is_ascii(text) && !has_unusual_reference(text);
+  });
+  return ordinary;
+}
+
+// The record's text, with each <binary> holding its place in Piece::binaries instead of its data.
+void gather_markup(const Piece& piece, bool abridged, std::string& markup) {
+  markup.clear();
+  std::span<const std::string_view> params;
+  if (abridged) params = piece.params;
+  std::size_t place = 0;
+  for_each_stretch_of_markup(piece, [&](std::string_view text) {
+    append_abridged(text, params, markup);
+    if (place < piece.binaries.size()) markup += std::to_string(place++);
+  });
 }
 
 void drop_prefixes(Node root) {
@@ -62,21 +80,14 @@ std::string base64_characters(std::string_view binary) {
   return characters;
 }
 
-void RecordParser::gather_markup(const Piece& piece) {
-  markup_.clear();
-  const char* from = piece.text.begin();
-  for (std::size_t place = 0; place < piece.binaries.size(); ++place) {
-    markup_.append(from, piece.binaries[place].begin()).append(std::to_string(place));
-    from = piece.binaries[place].end();
-  }
-  markup_.append(from, piece.text.end());
-}
-
-Result<void> RecordParser::check_strictly(std::uint64_t offset) {
+Result<void> RecordParser::check_with_expat(const Piece& piece) {
+  std::string markup;
+  gather_markup(piece, false, markup);
+  TRY(decoder_.decode(markup));
   // One parser takes record after record, as the children of an element that never ends.
-  if (!strict_) TRY(strict_.emplace(nullptr).feed("<records>", 0));
-  Result<void> outcome = strict_->feed(markup_, offset);
-  if (!outcome) strict_.reset();
+  if (!expat_) TRY(expat_.emplace(nullptr).feed("<records>", 0));
+  Result<void> outcome = expat_->feed(markup, piece.offset);
+  if (!outcome) expat_.reset();
   return outcome;
 }
 
@@ -85,9 +96,12 @@ Result<Record> RecordParser::parse(const Piece& piece) {
                 .offset = piece.offset,
                 .length = piece.text.size(),
                 .binaries = piece.binaries};
-  gather_markup(piece);
-  record.had_stray_bytes = TRY(decoder_.decode(markup_)) > 0;
-  if (care_ == Care::strict || has_unusual_reference(markup_)) TRY(check_strictly(piece.offset));
+  const bool abridged = care_ == Care::facts && may_abridge(piece);
+  gather_markup(piece, abridged, markup_);
+  if (!abridged) record.had_stray_bytes = TRY(decoder_.decode(markup_)) > 0;
+  const bool strict = care_ == Care::strict;
+  const bool suspect = (!abridged && has_unusual_reference(markup_)) ||
+                       (strict && !(piece.has_only_elements && has_plain_characters(markup_)));
   const pugi::xml_parse_result parsed = document_.load_buffer_inplace(
       markup_.data(), markup_.size(), pugi::parse_default, pugi::encoding_utf8);
   if (!parsed) {
@@ -95,6 +109,7 @@ Result<Record> RecordParser::parse(const Piece& piece) {
                 piece.offset, parsed.description());
   }
   record.node = document_.document_element();
+  if (suspect || (strict && !has_plain_attributes(record.node))) TRY(check_with_expat(piece));
   if (piece.has_prefixed_tags) drop_prefixes(record.node);
   if (piece.has_group_refs) record.has_undefined_group = !TRY(groups_.expand(record.node));
   return record;

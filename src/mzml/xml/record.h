@@ -56,26 +56,26 @@ struct Record {
 class RecordParser {
  public:
   enum class Care : std::uint8_t {
-    quick,   // Asks expat only about text that looks suspect.
-    strict,  // Asks it about all, since pugixml passes much that is malformed.
+    facts,   // For the run index. The record lacks parameters that the index has no use for.
+    whole,   // Refuses what would give a wrong value.
+    strict,  // Refuses all that is not well-formed XML.
   };
 
   // `groups` must outlive the parser.
-  RecordParser(std::string encoding, const ParamGroups& groups, Care care = Care::quick)
+  RecordParser(std::string encoding, const ParamGroups& groups, Care care = Care::whole)
       : decoder_(std::move(encoding)), groups_(groups), care_(care) {}
 
   [[nodiscard]] Result<Record> parse(const Piece& piece);
 
  private:
-  void gather_markup(const Piece& piece);
-  [[nodiscard]] Result<void> check_strictly(std::uint64_t offset);
+  [[nodiscard]] Result<void> check_with_expat(const Piece& piece);
 
   TextDecoder decoder_;
   const ParamGroups& groups_;
   Care care_;
-  std::string markup_;  // Each <binary> holds its place in Piece::binaries instead of its text.
+  std::string markup_;  // document_ points into it.
   pugi::xml_document document_;
-  std::optional<StrictParser> strict_;
+  std::optional<StrictParser> expat_;
 };
 
 }  // namespace labport::mzml

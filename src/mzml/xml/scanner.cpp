@@ -1,6 +1,7 @@
 #include "mzml/xml/scanner.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "mzml/reasons.h"
@@ -10,9 +11,21 @@ namespace {
 
 constexpr std::string_view kHole = "a zero byte, as a failed copy or disk leaves";
 
-bool ends_name(char c) { return c == '>' || c == '/' || static_cast<unsigned char>(c) <= ' '; }
+// White space, control characters, "/", ">", and the ":" that ends a prefix.
+constexpr auto kEndsName = [] {
+  std::array<bool, 256> ends{};
+  for (std::size_t c = 0; c < ends.size(); ++c)
+    ends[c] = c <= ' ' || c == '/' || c == '>' || c == ':';
+  return ends;
+}();
 
 }  // namespace
+
+std::span<const std::string_view> Scanner::Stretches::in(std::string_view record) {
+  views_.clear();
+  for (const auto& [from, to] : bounds_) views_.emplace_back(&record[from], to - from);
+  return views_;
+}
 
 Scanner::Scanner(ByteStream& stream, std::uint64_t offset, const ReadOptions& options)
     : stream_(stream),
@@ -58,8 +71,9 @@ bool Scanner::fill() {
   return unread_.size() > kept;
 }
 
-bool Scanner::starts_with(std::size_t at, std::string_view text) {
-  while (unread_.size() < at + text.size()) {
+// Inlined, the comparison with a literal is an instruction or two.
+[[gnu::always_inline]] inline bool Scanner::starts_with(std::size_t at, std::string_view text) {
+  while (unread_.size() < at + text.size()) [[unlikely]] {
     if (!fill()) return false;
   }
   return std::memcmp(&unread_[at], text.data(), text.size()) == 0;
@@ -131,17 +145,27 @@ std::size_t Scanner::doctype_end() {
   return kNone;
 }
 
-std::string_view Scanner::name_at(std::size_t at) {
+Scanner::Name Scanner::name_at(std::size_t at) {
+  std::size_t local = at;
   std::size_t end = at;
-  while ((end < unread_.size() || fill()) && !ends_name(unread_[end])) ++end;
-  return unread_.substr(at, end - at);
+  for (;;) {
+    // The NUL behind the buffer ends this loop.
+    const char* text = unread_.begin();
+    while (!kEndsName[static_cast<unsigned char>(text[end])]) ++end;
+    if (text[end] == ':') {
+      local = ++end;
+    } else if (end < unread_.size() || !fill()) {
+      break;
+    }
+  }
+  return {.local = unread_.substr(local, end - local), .has_prefix = local != at};
 }
 
 std::optional<RecordKind> Scanner::record_at(std::size_t tag) {
-  const std::string_view name = name_at(tag + 1);
-  if (name.starts_with('!') || name.starts_with('?')) return std::nullopt;
+  if (starts_with(tag, "<!") || starts_with(tag, "<?")) return std::nullopt;
+  const std::string_view name = name_at(tag + 1).local;
   for (const RecordKind kind : kRecordKinds) {
-    if (local_name(name) == tag_of(kind)) return kind;
+    if (name == tag_of(kind)) return kind;
   }
   return std::nullopt;
 }
@@ -159,23 +183,29 @@ std::size_t Scanner::binary_content_end(std::size_t from) {
 }
 
 std::size_t Scanner::record_end(Piece& piece) {
-  binary_bounds_.clear();
-  piece.has_prefixed_tags = name_at(1).contains(':');
+  binaries_.clear();
+  params_.clear();
+  piece.has_prefixed_tags = name_at(1).has_prefix;
   std::size_t at = tag_end(0);
   if (at == kNone || unread_[at - 2] == '/') return at;
-  while (at != kNone && (at = find_tag(at)) != kNone) {
+  while (at != kNone) {
+    if (!starts_with(at, "<") && (at = find_tag(at)) == kNone) break;
     const std::size_t tag = at;
     // Most tags by far are this one.
     if (constexpr std::string_view kCvParam = "<cvParam "; starts_with(tag, kCvParam)) {
-      at += kCvParam.size();
+      at = find_tag(at + kCvParam.size());
+      params_.add(tag, at);
       continue;
     }
-    at = skip_non_element(tag);
-    if (at != tag + 1) continue;
+    if (starts_with(tag, "<!") || starts_with(tag, "<?")) {
+      piece.has_only_elements = false;
+      at = skip_non_element(tag);
+      continue;
+    }
     const bool closing = starts_with(tag, "</");
-    const std::string_view full_name = name_at(tag + (closing ? 2 : 1));
-    const std::string_view name = local_name(full_name);
-    piece.has_prefixed_tags |= name.size() != full_name.size();
+    at = tag + (closing ? 2 : 1);
+    const auto [name, has_prefix] = name_at(at);
+    piece.has_prefixed_tags |= has_prefix;
     piece.has_group_refs |= name == "referenceableParamGroupRef";
     if (name == "spectrum" || name == "chromatogram") {
       return closing ? tag_end(tag) : damaged(tag, "the start of a record inside another");
@@ -184,7 +214,7 @@ std::size_t Scanner::record_end(Piece& piece) {
     const std::size_t content = at = tag_end(tag);
     if (content == kNone || unread_[content - 2] == '/') continue;
     at = binary_content_end(content);
-    binary_bounds_.emplace_back(content, at);
+    binaries_.add(content, at);
   }
   return kNone;
 }
@@ -226,10 +256,8 @@ Result<Piece> Scanner::next() {
   }
   piece.text = unread_.substr(0, end);
   if (piece.record) {
-    binaries_.clear();
-    for (const auto& [from, to] : binary_bounds_)
-      binaries_.push_back(unread_.substr(from, to - from));
-    piece.binaries = binaries_;
+    piece.binaries = binaries_.in(piece.text);
+    piece.params = params_.in(piece.text);
   }
   consume(end);
   return piece;

@@ -23,6 +23,8 @@ struct Piece {
 
   // For a record: the content of each <binary> that is not self-closing, as written.
   std::span<const std::string_view> binaries;
+  std::span<const std::string_view> params;  // Each "<cvParam " up to the next "<".
+  bool has_only_elements = true;  // Outside its binaries: no comment, CDATA or instruction.
   bool has_prefixed_tags = false;
   bool has_group_refs = false;
 };
@@ -56,6 +58,23 @@ class Scanner {
  private:
   static constexpr std::size_t kNone = std::string_view::npos;
 
+  struct Name {
+    std::string_view local;
+    bool has_prefix = false;
+  };
+
+  // Parts of the record being scanned. They are positions until it is whole, as the buffer moves.
+  class Stretches {
+   public:
+    void add(std::size_t from, std::size_t to) { bounds_.emplace_back(from, to); }
+    void clear() { bounds_.clear(); }
+    [[nodiscard]] std::span<const std::string_view> in(std::string_view record);
+
+   private:
+    std::vector<std::pair<std::size_t, std::size_t>> bounds_;
+    std::vector<std::string_view> views_;
+  };
+
   // Positions count from the start of the next piece. Each of these reads more as it needs, and
   // gives kNone or false at the end of the stream or, with error_ set, on a failure.
   [[nodiscard]] bool fill();
@@ -68,7 +87,7 @@ class Scanner {
   [[nodiscard]] std::size_t binary_content_end(std::size_t from);
   [[nodiscard]] std::size_t record_end(Piece& piece);
   [[nodiscard]] std::size_t gap_end();
-  [[nodiscard]] std::string_view name_at(std::size_t at);
+  [[nodiscard]] Name name_at(std::size_t at);
   [[nodiscard]] std::optional<RecordKind> record_at(std::size_t tag);
   [[nodiscard]] std::size_t damaged(std::size_t at, std::string_view problem);
   void consume(std::size_t count);
@@ -81,8 +100,8 @@ class Scanner {
   std::span<char> room_;     // In storage_.
   std::string_view unread_;  // In room_, and followed there by a NUL.
   std::optional<Error> error_;
-  std::vector<std::pair<std::size_t, std::size_t>> binary_bounds_;
-  std::vector<std::string_view> binaries_;
+  Stretches binaries_;
+  Stretches params_;
 };
 
 // `name` without its namespace prefix.

@@ -61,6 +61,9 @@ Result<void> StrictParser::feed(std::string_view text, std::uint64_t offset) {
   return {};
 }
 
+// Between calls, expat stands at the first byte that it could not yet use.
+bool StrictParser::is_between_tags() const { return XML_GetCurrentByteIndex(parser_) == fed_; }
+
 Result<void> StrictParser::finish() {
   if (XML_Parse(parser_, "", 0, 1) == XML_STATUS_OK) return {};
   return fail(kTruncatedFile, "The file ends before its XML does.");

@@ -42,6 +42,9 @@ class StrictParser {
   // `offset` is where the text stands in the file, for messages.
   [[nodiscard]] Result<void> feed(std::string_view text, std::uint64_t offset);
 
+  // Whether the text so far ends outside any tag.
+  [[nodiscard]] bool is_between_tags() const;
+
   // Fails with `truncated_file` if an element is still open.
   [[nodiscard]] Result<void> finish();
 
