@@ -1,0 +1,132 @@
+"""Reading large runs. A is mostly array text; B is mostly markup."""
+
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from bench.measure import (
+    INPUTS,
+    LABPORT,
+    REPOSITORY,
+    Command,
+    Row,
+    StdioServer,
+    at_most,
+    faster,
+    grown,
+    median_times,
+    medians,
+    memory,
+    wall_time,
+)
+
+SERVER: Command = [LABPORT, "mzml", "--root", INPUTS]
+PYMZML: Command = [sys.executable, Path(__file__).with_name("peer_pymzml.py")]
+A_SPECTRA = 18_601
+
+
+def scan_id(number: int) -> str:
+    return f"controllerType=0 controllerNumber=1 scan={number}"
+
+
+def call(tool: str, file: Path, *arguments: str) -> Command:
+    return [LABPORT, "call", tool, f"file={file}", *arguments, "--data", INPUTS, "--json"]
+
+
+def gzipped(path: Path) -> Path:
+    packed = path.with_name(path.name + ".gz")
+    if not packed.exists():
+        draft = packed.with_suffix(".part")
+        with draft.open("wb") as out:
+            subprocess.run(["gzip", "-6", "-c", path], stdout=out, check=True)
+        draft.rename(packed)
+    return packed
+
+
+def summary_rows(name: str, file: Path, of_wc: float, over_msconvert: float) -> Iterator[Row]:
+    # No spectrum has level 9, so msconvert reads every one's metadata and decodes none.
+    msconvert: Command = ["msconvert", file, "--filter", "msLevel 9", "-o", INPUTS / "msconvert"]
+    ours, wc, peer = median_times(call("summarize_run", file), ["wc", "-l", file], msconvert)
+    yield at_most(f"`summarize_run` on {name}", ours, "wc -l", wc, of_wc)
+    yield faster(f"`summarize_run` on {name}", ours, "msconvert", peer, over_msconvert)
+
+
+def decoding_rows(file: Path) -> Iterator[Row]:
+    work = "`validate_file`, decoding, on A"
+    validate = call("validate_file", file, "decode_binary=true")
+    ours, wc, peer = median_times(validate, ["wc", "-l", file], [*PYMZML, file], rounds=5)
+    yield at_most(work, ours, "wc -l", wc, 16)
+    yield faster(work, ours, "pymzml", peer, 7)
+    late = call("get_spectrum", file, f"spectrum_id={scan_id(18_500)}", "include_peaks=true")
+    ours, peer = median_times(late, [*PYMZML, file, "18500"])
+    yield faster("One late spectrum of A, new process", ours, "pymzml", peer, 3)
+
+
+def gzip_rows(file: Path) -> Iterator[Row]:
+    ours, gzip = median_times(call("summarize_run", file), ["gzip", "-t", file], rounds=3)
+    yield at_most("`summarize_run` on A gzipped", ours, "gzip -t", gzip, 0.5)
+    with StdioServer(SERVER) as server:
+        server.call("summarize_run", file=file.name)
+        get = partial(server.call_time, "get_spectrum", file=file.name, include_peaks=True)
+        gets = [partial(get, spectrum_id=scan_id(n), limit=1000) for n in range(1, A_SPECTRA, 97)]
+        work = f"Then `get_spectrum` with peaks, slowest of {len(gets)}"
+        yield at_most(work, max(medians(*gets, rounds=3)), "gzip -t", gzip, 0.01)
+        find = partial(server.call_time, "find_spectra", file=file.name, scan_limit=100_000)
+        finds = [
+            partial(find, ms_level=9),
+            partial(find, ms_level=2, limit=100, start_index=18_000),
+            partial(find, ms_level=2, limit=100, start_index=9_000, include_structure=True),
+            partial(find, precursor_mz_min=400, precursor_mz_max=600, include_structure=True),
+        ]
+        work = f"Then `find_spectra`, slowest of {len(finds)}"
+        yield at_most(work, max(medians(*finds)), "gzip -t", gzip, 0.01)
+
+
+def start_seconds(command: Command) -> float:
+    with StdioServer(command) as server:
+        return server.start_seconds
+
+
+def start_rows() -> Iterator[Row]:
+    package = REPOSITORY / "tests/clients/node_modules/@modelcontextprotocol/server-everything"
+    commands: list[Command] = [
+        SERVER,
+        [LABPORT, "serve", "--data", INPUTS],
+        ["node", package / "dist/index.js", "stdio"],
+    ]
+    mzml, serve, peer = medians(*(partial(start_seconds, command) for command in commands))
+    yield faster("Start to `initialize`, `labport mzml`", mzml, "server-everything", peer, 6)
+    yield faster("Start to `initialize`, `labport serve`", serve, "server-everything", peer, 6)
+
+
+def memory_row(name: str, file: Path, limit: float) -> Row:
+    with StdioServer(SERVER) as server:
+        server.call("summarize_run", file=file.name)
+        first = server.call("find_spectra", file=file.name)["data"]["spectra"][0]["id"]
+        server.call("get_spectrum", file=file.name, spectrum_id=first, include_peaks=True)
+        server.call("validate_file", file=file.name, decode_binary=True)
+        return memory(f"Peak memory on {name}", server.peak_mebibytes(), limit)
+
+
+def measure() -> Iterator[Row]:
+    if shutil.which("msconvert") is None:
+        sys.exit("This table needs msconvert. On Debian: apt-get install libpwiz-tools")
+    a = grown("thermo_faims_dda.mzML", 500, "A.mzML")
+    b = grown("agilent_dda.mzML", 500, "B.mzML")
+    huge = grown("thermo_faims_dda.mzML", 5000, "A_5GB.mzML")
+    packed = gzipped(a)
+    wall_time(["sync"])
+    yield from summary_rows("A", a, of_wc=2.5, over_msconvert=8)
+    yield from summary_rows("B", b, of_wc=6, over_msconvert=6)
+    yield from decoding_rows(a)
+    yield from gzip_rows(packed)
+    yield from start_rows()
+    yield memory_row("A", a, 100)
+    yield memory_row("B", b, 100)
+    yield memory_row("A gzipped", packed, 100)
+    yield memory_row("a 5 GB A", huge, 300)
+    large, small = median_times(call("summarize_run", huge), call("summarize_run", a), rounds=5)
+    yield at_most("`summarize_run` on a 5 GB A, ten times the size", large, "on A", small, 12)
