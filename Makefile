@@ -11,7 +11,8 @@ export PATH := $(DEV_ENV)/bin:$(BUILD_ENV)/bin:$(PATH)
 export LABPORT_BUILD := $(CURDIR)/$(BUILD)
 export PYTHONDONTWRITEBYTECODE := 1
 
-.PHONY: build demo test test-threads build-tests configure-tests lint format bench clean build-env dev-env
+.PHONY: build demo test test-threads lint format surface bench clean
+.PHONY: build-tests configure-tests build-env dev-env
 .NOTPARALLEL:
 
 build: build-env
@@ -40,6 +41,10 @@ build-tests: configure-tests
 # `make lint FILES="src/a.cpp …"` gives clang-tidy, which takes most of the time, only those.
 lint: configure-tests
 	scripts/lint $(BUILD) $(JOBS) $(FILES)
+
+# Adds new tools, keys, flags and so on to the snapshot that guards them.
+surface: build dev-env
+	$(DEV_ENV)/bin/python tests/e2e/surface.py
 
 format: dev-env
 	scripts/lint --fix

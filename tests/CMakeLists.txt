@@ -11,7 +11,8 @@ target_link_libraries(labport_test_options INTERFACE labport_options GTest::gmoc
 file(GLOB unit_tests CONFIGURE_DEPENDS */*_test.cpp)
 add_executable(labport_tests ${unit_tests})
 get_property(libraries GLOBAL PROPERTY LABPORT_LIBRARIES)
-target_link_libraries(labport_tests PRIVATE labport_test_options ${libraries} GTest::gtest_main)
+target_link_libraries(labport_tests PRIVATE labport_test_options ${libraries} GTest::gtest_main
+  libdeflate::libdeflate_shared)
 target_precompile_headers(labport_tests PRIVATE
   ${PROJECT_SOURCE_DIR}/cmake/common.h <gmock/gmock.h> <rapidcheck.h>)
 

@@ -1,6 +1,7 @@
 import pytest
 from harness import SHARED, Server
 from http_fixtures import listen, upstream  # noqa: F401
+from runs import Run
 
 
 @pytest.fixture(scope="session")
@@ -24,3 +25,27 @@ def start():
     yield start_server
     for server in servers:
         server.close()
+
+
+@pytest.fixture
+def serve_files(start, tmp_path):
+    """Writes {name: bytes} into a fresh root and starts `labport mzml` on it, exports on."""
+
+    def start_server(files, **options):
+        for folder in ("root", "exports"):
+            (tmp_path / folder).mkdir(exist_ok=True)
+        for name, content in files.items():
+            (tmp_path / "root" / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / "root" / name).write_bytes(content)
+        folders = ("--root", tmp_path / "root", "--output-dir", tmp_path / "exports")
+        return start("mzml", *folders, **options)
+
+    return start_server
+
+
+@pytest.fixture
+def serve_run(serve_files):
+    """The same for one file, which the tools are then called on."""
+    return lambda content, name="run.mzML", **options: Run(
+        serve_files({name: content}, **options), name
+    )

@@ -1,0 +1,100 @@
+"""All that a program can be written against, as {place: set of words}.
+
+Run this file to add what is new to the snapshot. It never removes anything: a word that has to
+leave the snapshot is a break for somebody's program.
+"""
+
+import json
+import re
+import tempfile
+from collections import defaultdict
+from contextlib import closing
+
+from harness import REPOSITORY, Server, run
+
+SNAPSHOT = REPOSITORY / "tests" / "stored" / "surface.txt"
+
+
+def in_source(pattern):
+    files = [*REPOSITORY.glob("src/**/*.h"), *REPOSITORY.glob("src/**/*.cpp")]
+    return {found for file in files for found in re.findall(pattern, file.read_text())}
+
+
+def reasons():
+    return in_source(r'Reason k\w+\{\s*\.id = "(\w+)"')
+
+
+def variables():
+    return in_source(r'"((?:LABPORT|MCP|OAUTH|ARRANGER|BRAPI)_[A-Z0-9_]+)"')
+
+
+def alternatives(schema):
+    return [schema, *(inner for one in schema.get("anyOf", []) for inner in alternatives(one))]
+
+
+def add_result_keys(surface, place, schema):
+    for one in alternatives(schema):
+        surface[place] |= {f"={choice}" for choice in one.get("enum", [])}
+        if "items" in one:
+            add_result_keys(surface, f"{place}[]", one["items"])
+        for key, member in one.get("properties", {}).items():
+            types = "|".join(a["type"] for a in alternatives(member) if "type" in a)
+            surface[place].add(f"{key}:{types or 'any'}")
+            add_result_keys(surface, f"{place}.{key}", member)
+
+
+def add_arguments(surface, tool, schema):
+    # One word, so that requiring a further argument is a change too.
+    surface[f"{tool} requires"].add(",".join(sorted(schema.get("required", []))) or "nothing")
+    for key, member in schema.get("properties", {}).items():
+        for rule, value in member.items():
+            if rule == "enum":
+                surface[f"{tool} argument {key}"] |= {f"={choice}" for choice in value}
+            elif rule != "description" and not isinstance(value, dict):
+                surface[f"{tool} argument {key}"].add(f"{rule}={json.dumps(value)}")
+
+
+def add_server(surface, command, server):
+    surface[f"labport {command} tools"] |= set(server.tools)
+    for name, tool in server.tools.items():
+        add_arguments(surface, name, tool["inputSchema"])
+        add_result_keys(surface, f"{name} result", tool.get("outputSchema", {}))
+    for prompt in server.result("prompts/list")["prompts"]:
+        surface[f"labport {command} prompts"].add(prompt["name"])
+        surface[f"prompt {prompt['name']}"] |= {one["name"] for one in prompt.get("arguments", [])}
+    fixed = server.result("resources/list")["resources"]
+    templates = server.result("resources/templates/list")["resourceTemplates"]
+    surface[f"labport {command} resources"] |= {one["uri"] for one in fixed}
+    surface[f"labport {command} resources"] |= {one["uriTemplate"] for one in templates}
+
+
+def current():
+    surface = defaultdict(set, reasons=reasons(), variables=variables())
+    surface["argument aliases"] = in_source(r'\.alias = "(\w+)"')
+    commands = re.findall(r"(?m)^  ([a-z]+) ", run("--help").stdout.split("SUBCOMMANDS")[1])
+    surface["labport commands"] = set(commands)
+    for command in commands:
+        text = run(command, "--help").stdout
+        surface[f"labport {command} flags"] = set(re.findall(r"--[a-z][a-z-]*", text))
+    with tempfile.TemporaryDirectory() as folder:
+        for command, flag in (("mzml", "--root"), ("serve", "--data")):
+            with closing(Server(command, flag, folder, "--output-dir", folder)) as server:
+                add_server(surface, command, server)
+    return surface
+
+
+def recorded():
+    lines = (line.split(": ", 1) for line in SNAPSHOT.read_text().splitlines())
+    return defaultdict(set, {place: set(words.split()) for place, words in lines})
+
+
+def only_in(one, other):
+    return {place: words - other[place] for place, words in one.items() if words - other[place]}
+
+
+if __name__ == "__main__":
+    both = recorded()
+    for place, words in current().items():
+        both[place] |= words
+    lines = [f"{place}: {' '.join(sorted(words))}\n" for place, words in both.items() if words]
+    SNAPSHOT.write_text("".join(sorted(lines)))

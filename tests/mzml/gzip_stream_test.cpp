@@ -1,0 +1,50 @@
+#include "mzml/bytes/gzip_stream.h"
+
+#include <gtest/gtest.h>
+#include <libdeflate.h>
+#include <rapidcheck/gtest.h>
+
+#include <random>
+
+#include "mzml/generators.h"
+#include "support/files.h"
+
+namespace labport::test {
+namespace {
+
+// By another library than the one that reads it.
+std::string gzip_member(std::string_view text, int level) {
+  const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> compressor(
+      libdeflate_alloc_compressor(level), libdeflate_free_compressor);
+  std::string packed(libdeflate_gzip_compress_bound(compressor.get(), text.size()), '\0');
+  packed.resize(libdeflate_gzip_compress(compressor.get(), text.data(), text.size(), packed.data(),
+                                         packed.size()));
+  return packed;
+}
+
+RC_GTEST_PROP(GzipStream, ReadsAnyStretchInAnyOrder, (std::uint32_t seed)) {
+  std::minstd_rand letters(seed);
+  std::string text;
+  std::string packed;
+  for (std::size_t members = any_in(1, 5); members > 0; --members) {
+    std::string part(any_in(0, 2) * any_in(0, 100'000), '\0');
+    for (char& letter : part) letter = static_cast<char>('a' + (letters() % 4));
+    text += part;
+    packed += gzip_member(part, static_cast<int>(any_in(0, 3)));
+  }
+  const Folder folder;
+  const SourceFile file = folder.write("packed", packed);
+  mzml::GzipCheckpoints checkpoints(any_in(1000, 50'000));
+  for (int streams = 0; streams < 3; ++streams) {
+    const auto stream = mzml::open_gzip(file, checkpoints);
+    for (int reads = 0; reads < 4; ++reads) {
+      const std::size_t offset = any_in(0, text.size() + 1);
+      const std::size_t size = any_in(0, 80'000);
+      RC_ASSERT(reason_of(stream->seek(offset)) == "ok");
+      RC_ASSERT(value_of(stream->read_text(size)).compare(text.substr(offset, size)) == 0);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace labport::test

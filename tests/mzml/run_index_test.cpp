@@ -1,0 +1,87 @@
+#include "mzml/index/run_index.h"
+
+#include <gtest/gtest.h>
+#include <rapidcheck/gtest.h>
+
+#include "mzml/generators.h"
+#include "mzml/index/index_cache.h"
+#include "mzml/index/summary.h"
+#include "support/files.h"
+
+namespace labport::test {
+namespace {
+
+using mzml::ReadOptions;
+using mzml::RunIndex;
+
+// Small enough that records straddle chunks, and threads begin inside comments.
+ReadOptions any_tuning() {
+  return {.threads = any_in(1, 5), .chunk_bytes = any_in(1, 200), .segment_bytes = any_in(20, 900)};
+}
+
+std::string outcome_of(const SourceFile& file, const ReadOptions& options) {
+  const auto index = RunIndex::build(file, options, {});
+  if (!index) return reason_of(index);
+  std::string text = to_text(to_json(mzml::summarize(**index)));
+  for (const mzml::SpectrumFacts& facts : (*index)->spectra()) {
+    text += fmt::format("\n{} {} {}", facts.place.id, facts.place.offset, facts.place.length);
+  }
+  return text + to_text(to_json((*index)->warnings()));
+}
+
+RC_GTEST_PROP(RunIndex, FindsEachRecordAndNoDecoyUnderAnyTuning, ()) {
+  const std::size_t count = any_in(0, 8);
+  const std::string xml = any_run(count);
+  const auto index = value_of(RunIndex::build(Folder().write("run", xml), any_tuning(), {}));
+  RC_ASSERT(index->spectra().size() == count);
+  for (std::size_t i = 0; i < count; ++i) {
+    const mzml::RecordPlace& place = index->spectra()[i].place;
+    RC_ASSERT(place.offset == xml.find(fmt::format(R"(<spectrum id="scan={}")", i)));
+    RC_ASSERT(xml.substr(place.offset, place.length).ends_with("List></spectrum>"));
+    RC_ASSERT(index->find(mzml::RecordKind::spectrum, place.id) == std::vector{i});
+  }
+}
+
+RC_GTEST_PROP(RunIndex, JudgesDamageAlikeUnderAnyTuning, ()) {
+  const Folder folder;
+  const SourceFile file = folder.write("run", damaged(any_run(any_in(1, 6))));
+  RC_ASSERT(outcome_of(file, any_tuning()) == outcome_of(file, {.threads = 1}));
+}
+
+RC_GTEST_PROP(RunIndex, TakesNoPartOfARunForTheWhole, ()) {
+  const std::string xml = any_run(any_in(0, 4));
+  const Folder folder;
+  const SourceFile file = folder.write("run", xml.substr(0, any_in(0, xml.size())));
+  RC_ASSERT(outcome_of(file, any_tuning()) == "truncated_file");
+}
+
+constexpr std::string_view kEmptyRun = "<mzML><run/></mzML>";
+
+TEST(IndexCache, DropsTheLeastRecentlyUsed) {
+  const Folder folder;
+  const SourceFile first = folder.write("first", kEmptyRun);
+  const SourceFile second = folder.write("second", kEmptyRun);
+  const SourceFile third = folder.write("third", kEmptyRun);
+  mzml::IndexCache cache(2 * value_of(RunIndex::build(first, {}, {}))->memory_bytes());
+  const auto kept = value_of(cache.get(first, {}, {}));
+  value_of(cache.get(second, {}, {}));
+  EXPECT_EQ(value_of(cache.get(first, {}, {})), kept);
+  value_of(cache.get(third, {}, {}));
+  EXPECT_EQ(cache.find(first), kept);
+  EXPECT_EQ(cache.find(second), nullptr);
+}
+
+TEST(IndexCache, KeepsNothingOfAFileThatChangedDuringThePass) {
+  const Folder folder;
+  const SourceFile file =
+      folder.write("run", "<mzML><run><spectrumList><spectrum/></spectrumList></run></mzML>");
+  const Work appending{.on_progress = [&](const Progress& /*progress*/) {
+    std::ofstream(file.path(), std::ios::app) << ' ';
+  }};
+  mzml::IndexCache cache;
+  EXPECT_EQ(reason_of(cache.get(file, {}, appending)), "file_changed");
+  EXPECT_EQ(cache.find(file), nullptr);
+}
+
+}  // namespace
+}  // namespace labport::test
