@@ -42,7 +42,7 @@ RC_GTEST_PROP(Args, ANumberIsTakenJustInsideItsBoundsHoweverItIsSent, ()) {
                                   json::value(std::to_string(count))}) {
     const auto clause = read_args<Clause>(json::object{{"field", ""}, {"count", sent}});
     RC_ASSERT(clause.has_value() == (std::abs(count) <= 10));
-    RC_ASSERT(!clause || *clause->count == count);
+    RC_ASSERT((!clause || *clause->count == count));
   }
 }
 

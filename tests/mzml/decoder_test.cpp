@@ -45,10 +45,10 @@ RC_GTEST_PROP(ArrayDecoder, AnyBytesGiveTheDeclaredLengthOrAnError, (const std::
     if (!is_numpress(format.transform)) format.dtype = static_cast<mzml::Dtype>(any_in(0, 5));
     const auto free = decoder.decode(to_base64(bytes), format, std::nullopt);
     const std::size_t size = free ? free->size : any_in(0, 40);
-    RC_ASSERT(!free || size * width_of(format.dtype) <= kMaxBytes);
+    RC_ASSERT((!free || size * width_of(format.dtype) <= kMaxBytes));
     const auto exact = decoder.decode(to_base64(bytes), format, size);
     RC_ASSERT((exact ? exact->bytes.size() == size * width_of(format.dtype) : !free));
-    RC_ASSERT(!free || !decoder.decode(to_base64(bytes), format, size + 1));
+    RC_ASSERT((!free || !decoder.decode(to_base64(bytes), format, size + 1)));
   }
 }
 
