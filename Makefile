@@ -61,6 +61,7 @@ configure-tests: build-env dev-env
 
 build-env:
 	@scripts/create-env environment.yml "$(BUILD_ENV)"
+	@scripts/fetch-duckdb-header "$(BUILD_ENV)"
 
 dev-env: tests/clients/node_modules/.package-lock.json
 	@scripts/create-env environment-dev.yml "$(DEV_ENV)"

@@ -14,6 +14,9 @@ dependencies:
   - zstandard=0.*
   - numpy=2.*
   - lxml
+  - openpyxl=3.*
+  - pillow
+  - python-duckdb=1.5.1
   - psims
   - pyteomics=5.0.1
   - pymzml=2.5.11

@@ -23,3 +23,9 @@ endfunction()
 
 labport_find_plain(iconv iconv.h)
 labport_find_plain(isal isa-l/igzip_lib.h)
+labport_find_plain(plutovg plutovg/plutovg.h)
+labport_find_plain(zip zip.h)
+
+# Only DuckDB's header: src/db loads the library when it is first needed.
+find_path(duckdb_INCLUDE_DIR duckdb.h REQUIRED)
+find_file(LABPORT_PLOT_FONT Ubuntu-R.ttf PATH_SUFFIXES fonts ../fonts REQUIRED)

@@ -5,6 +5,7 @@
 #include "app/commands.h"
 #include "app/readable.h"
 #include "app/signals.h"
+#include "app/sql_command.h"
 #include "base/catching.h"
 #include "base/version.h"
 
@@ -23,6 +24,31 @@ void add_source_options(CLI::App& command, Settings& settings) {
           ->type_name("DIR");
   command.add_flag("--demo", settings.demo, "Use synthetic sample data")->excludes(data);
   add_output_option(command, settings);
+}
+
+void add_sql_options(CLI::App& command, SqlOptions& options) {
+  command.add_option("query", options.query, "One DuckDB query; runs and spectra are tables")
+      ->required();
+  command.add_option("--table", options.tables, "Add a CSV, TSV, JSON, Parquet or xlsx file")
+      ->type_name("NAME=FILE")
+      ->allow_extra_args(false);
+  command.add_option("--load", options.loads, "Add the dataframe that a tool gives")
+      ->type_name("NAME=TOOL:JSON")
+      ->allow_extra_args(false);
+  CLI::Option* format =
+      command.add_option("--format", options.format, "Default: table at a terminal, else csv")
+          ->check(CLI::IsMember({"table", "csv", "json"}));
+  CLI::Option* plot = command.add_option("--plot", options.plot_file, "Draw the result instead")
+                          ->type_name("FILE.png")
+                          ->excludes(format);
+  command.add_option("--kind", options.kind, "The kind of plot")
+      ->check(CLI::IsMember(enum_names<workspace::plot::Kind>()))
+      ->needs(plot);
+  command.add_option("--x", options.x, "Default: the first column")->needs(plot);
+  command.add_option("--y", options.y, "Default: the second column")->needs(plot);
+  command.add_option("--series", options.series, "Default: the third column")->needs(plot);
+  command.add_option("--title", options.title, "Shown above the plot")->needs(plot);
+  command.footer("Example: labport sql \"select file, status from runs\" --data runs/");
 }
 
 }  // namespace
@@ -68,6 +94,13 @@ int run_command_line(int argc, char** argv) {
     call_options.arguments = call->remaining();
     command = std::bind_front(run_call, std::cref(settings), std::cref(call_options));
   });
+
+  SqlOptions sql_options;
+  CLI::App* sql = program.add_subcommand("sql", "Ask a folder of runs, or any table, in SQL");
+  add_sql_options(*sql, sql_options);
+  add_source_options(*sql, settings);
+  sql->callback(
+      [&] { command = std::bind_front(run_sql, std::cref(settings), std::cref(sql_options)); });
 
   program.add_subcommand("demo", "Take a short tour of synthetic sample data")->callback([&] {
     command = std::bind_front(run_demo, std::cref(settings));

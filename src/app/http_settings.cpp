@@ -29,8 +29,9 @@ std::vector<std::string> unheeded_variables(const Variables& variables) {
   });
   std::vector<std::string> warnings;
   for (const auto& [name, harmless, instead] : kUnheeded) {
-    if (variables.text(name).transform(to_lower).value_or(std::string(harmless)) == harmless)
+    if (variables.text(name).transform(to_lower).value_or(std::string(harmless)) == harmless) {
       continue;
+    }
     warnings.push_back(fmt::format("{} has no effect: {}.", name, instead));
   }
   return warnings;

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/file.h"
 #include "base/json.h"
@@ -108,7 +109,12 @@ std::string readable_table(const std::vector<std::vector<std::string>>& rows,
 Result<void> print(std::string_view text) { return write_all(STDOUT_FILENO, text, "the output"); }
 
 void print_error(const Error& error) {
-  const std::string text = fmt::format("labport: {} ({})\n{}\n", escaped(error.message),
+  // A SQL error shows the query's line, and marks a place beneath it.
+  std::vector<std::string> lines;
+  for (const auto line : std::views::split(error.message, '\n')) {
+    lines.push_back(escaped(std::string_view(line)));
+  }
+  const std::string text = fmt::format("labport: {} ({})\n{}\n", join(lines, "\n  "),
                                        error.reason.id, error.reason.hint);
   std::ignore = write_all(STDERR_FILENO, text, "the error");
 }

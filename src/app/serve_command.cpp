@@ -10,9 +10,11 @@ namespace labport::app {
 Result<ExitStatus> run_server(const Settings& settings, const std::stop_token& stop) {
   if (settings.http) {
     const std::unique_ptr<Server> server = TRY(Server::create(settings));
-    TRY(mcp::http::serve(
-        {.registry = server->registry(), .jobs = &server->jobs(), .warnings = settings.warnings},
-        *settings.http, stop));
+    TRY(mcp::http::serve({.registry = server->registry(),
+                          .jobs = &server->jobs(),
+                          .forget_owner = std::bind_front(&Server::forget, server.get()),
+                          .warnings = settings.warnings},
+                         *settings.http, stop));
     return ExitStatus::success;
   }
   Fd output = TRY(mcp::take_standard_output());

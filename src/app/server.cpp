@@ -4,6 +4,21 @@
 #include "base/reasons.h"
 
 namespace labport::app {
+namespace {
+
+// Never over HTTP, where a path on the server's disk is of no use to the caller.
+Result<std::optional<fs::path>> export_directory(const Settings& settings) {
+  const std::optional<std::string>& given =
+      settings.output_directory ? settings.output_directory : settings.workspace.export_directory;
+  if (!given || settings.http) return std::nullopt;
+  return existing_directory(*given);
+}
+
+}  // namespace
+
+void Server::forget(const std::string& owner) {
+  if (workspace_) workspace().forget(owner);
+}
 
 Result<DataRoot> Server::find_data(const Settings& settings) {
   if (settings.data_directory) return DataRoot::at(*settings.data_directory);
@@ -33,6 +48,10 @@ Result<std::unique_ptr<Server>> Server::create(const Settings& settings) {
                        .limits = settings.mzml_limits,
                        .job_limits = server->jobs_.limits(),
                        .transport = settings.http ? "streamable-http" : "stdio"}));
+  if (settings.surface == Surface::everything) {
+    server->workspace_.emplace(settings.workspace, TRY(export_directory(settings)), library,
+                               server->registry_);
+  }
   tools::add_job_tools(server->job_tools_);
   return server;
 }

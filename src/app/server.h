@@ -22,6 +22,11 @@ class Server {
 
   [[nodiscard]] const mcp::Registry& registry() const { return registry_; }
   [[nodiscard]] mcp::Jobs& jobs() { return jobs_; }
+  // Not for Surface::mzml, which has none.
+  [[nodiscard]] workspace::Workspace& workspace() { return workspace_->workspace(); }
+
+  // Frees what the owner of an ended session had.
+  void forget(const std::string& owner);
 
  private:
   [[nodiscard]] Result<DataRoot> find_data(const Settings& settings);
@@ -30,6 +35,7 @@ class Server {
   std::optional<TempDirectory> sample_data_;
   std::optional<mzml::Library> library_;
   std::optional<tools::MzmlTools> mzml_tools_;
+  std::optional<WorkspaceSetup> workspace_;
   mcp::Jobs jobs_;  // After all that a job may use, so that jobs end first.
   tools::JobTools job_tools_{.registry = registry_, .jobs = jobs_};
 };

@@ -17,7 +17,7 @@ Result<void> Settings::read_variables(const Variables& variables) {
   TRY(variables.read("LABPORT_MAX_ARRAY_BYTES", read_options.max_array_bytes, kFewBytes));
   TRY(variables.read("LABPORT_INDEX_CACHE_BYTES", index_cache_bytes, 0));
   TRY(variables.read("LABPORT_THREADS", read_options.threads, 1, 256));
-  return {};
+  return workspace.read_variables(variables);
 }
 
 }  // namespace labport::app

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "app/workspace_setup.h"
 #include "base/variables.h"
 #include "mcp/dispatcher.h"
 #include "mcp/http/settings.h"
@@ -37,6 +38,7 @@ struct Settings {
   mzml::ReadOptions read_options;
   std::size_t index_cache_bytes = mzml::IndexCache::kDefaultBytes;
   tools::MzmlLimits mzml_limits;
+  WorkspaceSettings workspace;
 
   [[nodiscard]] Result<void> read_variables(const Variables& variables);
 };

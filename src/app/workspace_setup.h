@@ -1,0 +1,35 @@
+// The workspace's settings and its place in a server.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "base/variables.h"
+#include "tools/workspace/workspace_tools.h"
+
+namespace labport::app {
+
+// docs/settings.md lists the variables.
+struct WorkspaceSettings {
+  workspace::Limits limits;
+  std::size_t max_run_rows = 10'000'000;
+  bool may_drop = false;
+  std::optional<std::string> export_directory;  // Where --output-dir names none.
+
+  [[nodiscard]] Result<void> read_variables(const Variables& variables);
+};
+
+// A workspace, with all its tools in `registry`. `library` must outlive it.
+class WorkspaceSetup {
+ public:
+  WorkspaceSetup(const WorkspaceSettings& settings, std::optional<fs::path> export_directory,
+                 mzml::Library& library, mcp::Registry& registry);
+
+  [[nodiscard]] workspace::Workspace& workspace() { return workspace_; }
+
+ private:
+  workspace::Workspace workspace_;
+  tools::WorkspaceTools tools_;
+};
+
+}  // namespace labport::app

@@ -1,0 +1,52 @@
+#include "db/api.h"
+
+#include <dlfcn.h>
+
+#include "db/reasons.h"
+
+namespace labport::db {
+namespace {
+
+template <class Function>
+Result<void> find(void* library, const char* name, Function& function) {
+  // NOLINTNEXTLINE(*-reinterpret-cast): POSIX guarantees this one.
+  function = reinterpret_cast<Function>(::dlsym(library, name));
+  if (function == nullptr) return fail(kEngineMissing, "This libduckdb lacks {}.", name);
+  return {};
+}
+
+Result<Api> open_library() {
+  // Never closed: its threads and allocator last as long as the process.
+  void* library = ::dlopen("libduckdb.so", RTLD_LAZY | RTLD_LOCAL);
+  if (library == nullptr) {
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): the message belongs to this thread.
+    return fail(kEngineMissing, "Could not load DuckDB: {}.", ::dlerror());
+  }
+  Api functions;
+#define LABPORT_FIND(name) TRY(find(library, "duckdb_" #name, functions.name));
+  LABPORT_DUCKDB_FUNCTIONS(LABPORT_FIND)
+#undef LABPORT_FIND
+  return functions;
+}
+
+const Result<Api>& loaded() {
+  static const Result<Api> functions = open_library();
+  return functions;
+}
+
+}  // namespace
+
+Result<void> load_api() {
+  if (!loaded()) return std::unexpected(loaded().error());
+  return {};
+}
+
+const Api& api() { return *loaded(); }
+
+std::string take(const char* text) {
+  std::string copy = text != nullptr ? text : "";
+  api().free(const_cast<char*>(text));  // NOLINT(*-const-cast): the API returns some as const.
+  return copy;
+}
+
+}  // namespace labport::db

@@ -1,0 +1,225 @@
+// The tables `runs` and `spectra`, from the run index alone.
+#include <fmt/chrono.h>
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <ctime>
+
+#include "base/shape.h"
+#include "base/text.h"
+#include "mzml/batch/each_run.h"
+#include "mzml/metadata/sections.h"
+
+namespace labport::mzml {
+namespace {
+
+using enum ColumnType;
+
+std::vector<Column> run_columns() {
+  return {{"file"},
+          {"status"},
+          {"error"},
+          {"size_bytes", integer},
+          {"started_at", instant},
+          {"instrument"},
+          {"serial_number"},
+          {"spectrum_count", integer},
+          {"ms1_count", integer},
+          {"ms2_count", integer},
+          {"chromatogram_count", integer},
+          {"duration_seconds", real},
+          {"warnings"}};
+}
+
+std::vector<Column> spectrum_columns() {
+  return {{"file"},
+          {"position", integer},
+          {"id"},
+          {"ms_level", integer},
+          {"polarity"},
+          {"retention_time_seconds", real},
+          {"total_ion_current", real},
+          {"base_peak_mz", real},
+          {"base_peak_intensity", real},
+          {"injection_time_ms", real},
+          {"precursor_count", integer},
+          {"precursor_mz", real},
+          {"precursor_charge", integer},
+          {"isolation_lower_mz", real},
+          {"isolation_upper_mz", real},
+          {"faims_voltage", real},
+          {"inverse_reduced_mobility", real},
+          {"drift_time_ms", real},
+          {"array_length", integer},
+          {"spectrum_type"},
+          {"scan_count", integer}};
+}
+
+template <class T>
+Cell cell_of(const std::optional<T>& value) {
+  if (!value) return {};
+  if constexpr (std::is_enum_v<T>) {
+    return enum_name(*value);
+  } else if constexpr (std::integral<T>) {
+    return std::int64_t{*value};
+  } else {
+    return *value;
+  }
+}
+
+using mzml::cell_of;
+
+Cell text_or_null(std::string_view value) { return value.empty() ? Cell() : Cell(value); }
+
+Result<void> add_spectrum(std::string_view file, std::size_t position, const SpectrumFacts& facts,
+                          RowSink& sink) {
+  static const PrecursorFacts none;
+  const ScanFacts& scan = facts.scans.front();
+  const PrecursorFacts& precursor = facts.precursors.empty() ? none : facts.precursors.front();
+  const std::optional<MzRange> window = precursor.window.and_then(&IsolationWindow::range);
+  return sink.add_row(std::to_array<Cell>({file,
+                                           cell_of(position),
+                                           text_or_null(facts.place.id),
+                                           cell_of(facts.ms_level),
+                                           cell_of(facts.polarity),
+                                           cell_of(scan.time_seconds),
+                                           cell_of(facts.total_ion_current),
+                                           cell_of(facts.base_peak_mz),
+                                           cell_of(facts.base_peak_intensity),
+                                           cell_of(scan.injection_time_ms),
+                                           cell_of(facts.precursors.size()),
+                                           cell_of(precursor.mz()),
+                                           cell_of(precursor.charge),
+                                           window ? window->lower : Cell(),
+                                           window ? window->upper : Cell(),
+                                           cell_of(scan.faims_voltage),
+                                           cell_of(scan.inverse_reduced_mobility),
+                                           cell_of(scan.drift_time_ms),
+                                           cell_of(facts.default_array_length),
+                                           cell_of(facts.spectrum_type),
+                                           cell_of(facts.lists_scans ? facts.scans.size() : 0)}));
+}
+
+struct StartTime {
+  std::string utc;  // Empty if none is recorded, or it is unreadable.
+  std::optional<std::string> warning;
+};
+
+// From an xs:dateTime.
+StartTime start_time(std::string_view recorded) {
+  const std::string terminated(trim(recorded));
+  if (terminated.empty()) return {};
+  const auto unreadable = [&] {
+    return StartTime{.warning = fmt::format("The start time {} is unreadable.", quote(recorded))};
+  };
+  std::tm parts{};
+  const char* rest = ::strptime(terminated.c_str(), "%Y-%m-%dT%H:%M:%S", &parts);
+  if (rest == nullptr) return unreadable();
+  const std::string_view tail = rest;
+  const std::string_view fraction =
+      tail.starts_with('.') ? tail.substr(0, tail.find_first_not_of("0123456789", 1)) : "";
+  const std::string zone(tail.substr(fraction.size()));
+  std::tm shift{};
+  rest = zone.empty() ? "" : ::strptime(zone.c_str(), "%z", &shift);
+  const std::chrono::year_month_day day =
+      std::chrono::year(parts.tm_year + 1900) / (parts.tm_mon + 1) / parts.tm_mday;
+  if (rest == nullptr || *rest != '\0' || !day.ok() || day.year() < std::chrono::year(1000)) {
+    return unreadable();
+  }
+  const std::chrono::sys_seconds utc(std::chrono::seconds(::timegm(&parts) - shift.tm_gmtoff));
+  StartTime start{.utc = fmt::format("{:%F %T}{}Z", utc, fraction.size() > 1 ? fraction : "")};
+  if (zone.empty()) start.warning = "The start time names no time zone, and is taken for UTC.";
+  return start;
+}
+
+struct Identity {
+  std::string model;
+  std::string serial_number;
+};
+
+// Of the run's default configuration. The vocabulary has a term for each model, so the model is
+// the first term that is not something else.
+Identity identify(const Outline& outline) {
+  constexpr std::string_view kInstrumentModel = "MS:1000031";
+  constexpr std::string_view kCustomization = "MS:1000032";
+  constexpr std::string_view kTransmission = "MS:1000236";
+  constexpr std::string_view kSerialNumber = "MS:1000529";
+  const std::vector<Instrument> all = Sections(outline).instrument_terms();
+  const Text wanted = text_of(outline.mzml().child("run"), "defaultInstrumentConfigurationRef");
+  auto instrument = std::ranges::find(all, wanted, &Instrument::id);
+  if (instrument == all.end()) instrument = all.begin();
+  Identity identity;
+  if (all.empty()) return identity;
+  for (const Term& term : instrument->terms) {
+    const std::string value = term.value.value_or("");
+    if (term.accession == kSerialNumber) {
+      identity.serial_number = value;
+    } else if (identity.model.empty() && term.accession != kCustomization &&
+               term.accession != kTransmission) {
+      const bool generic = term.accession == kInstrumentModel;
+      identity.model = generic ? value : term.name.value_or(term.accession.value_or(""));
+    }
+  }
+  return identity;
+}
+
+// From the first to the last scan of a mass spectrum: a UV detector keeps its own hours.
+Cell duration_of(const RunIndex& index) {
+  std::optional<std::pair<double, double>> span;
+  for (const SpectrumFacts& spectrum : index.spectra()) {
+    for (const ScanFacts& scan : spectrum.scans) {
+      if (!scan.time_seconds || !spectrum.is_mass_spectrum()) continue;
+      const double time = *scan.time_seconds;
+      span = span ? std::pair(std::min(span->first, time), std::max(span->second, time))
+                  : std::pair(time, time);
+    }
+  }
+  return span ? Cell(span->second - span->first) : Cell();
+}
+
+Result<void> add_run(std::string_view file, std::uint64_t size, const RunIndex& index,
+                     const StartTime& start, RowSink& sink) {
+  const Identity identity = identify(index.header().outline);
+  const auto count_at = [&](std::int32_t level) -> std::int64_t {
+    return std::ranges::count(index.spectra(), level, &SpectrumFacts::ms_level);
+  };
+  std::vector<std::string> remarks = index.warnings();
+  if (start.warning) remarks.push_back(*start.warning);
+  const std::string warnings = join(remarks, " ");
+  return sink.add_row(
+      std::to_array<Cell>({file, std::string_view("ok"), Cell(), cell_of(size),
+                           text_or_null(start.utc), text_or_null(identity.model),
+                           text_or_null(identity.serial_number), cell_of(index.spectra().size()),
+                           count_at(1), count_at(2), cell_of(index.count(RecordKind::chromatogram)),
+                           duration_of(index), text_or_null(warnings)}));
+}
+
+}  // namespace
+
+Result<BatchReport> tabulate_runs(const RunBatch& batch, RowSink& runs, RowSink& spectra) {
+  runs.set_columns(run_columns());
+  spectra.set_columns(spectrum_columns());
+  const auto read = [&](const OpenRun& run) -> Result<RunOutcome> {
+    RunOutcome outcome;
+    const StartTime start =
+        start_time(attribute(run.index->header().outline.mzml().child("run"), "startTimeStamp"));
+    if (start.warning) outcome.warnings.push_back(*start.warning);
+    outcome.add_rows = [&, file = std::string_view(run.name), size = run.file.stamp().size,
+                        index = run.index, start]() -> Result<void> {
+      std::size_t position = 0;
+      for (const SpectrumFacts& facts : index->spectra()) {
+        TRY(add_spectrum(file, position++, facts, spectra));
+      }
+      return add_run(file, size, *index, start, runs);
+    };
+    return outcome;
+  };
+  return each_run(batch, read, [&](const Remark& failure) {
+    const Result<SourceFile> file = batch.library.open(failure.file);
+    return runs.add_row(std::to_array<Cell>({failure.file, std::string_view("failed"), failure.text,
+                                             file ? cell_of(file->stamp().size) : Cell()}));
+  });
+}
+
+}  // namespace labport::mzml

@@ -1,0 +1,1 @@
+labport_library(tables HOT USES db NEEDS deps::zip pugixml::pugixml)

@@ -1,0 +1,235 @@
+#include "tables/column_survey.h"
+
+#include <algorithm>
+
+#include "base/json.h"
+#include "base/text.h"
+
+namespace labport::tables {
+namespace {
+
+constexpr std::size_t kPoint = std::to_underlying(DecimalMark::point);
+constexpr std::size_t kComma = std::to_underlying(DecimalMark::comma);
+
+std::optional<Number> number_in(const RawCell& cell, DecimalMark mark) {
+  if (cell.origin == Origin::typed) return read_number(cell.text, mark);
+  if (cell.origin == Origin::number) return read_number(cell.text, DecimalMark::point);
+  return std::nullopt;
+}
+
+Reading stays_text(const std::string& name, std::string_view why, Report& report) {
+  report.warnings.push_back(fmt::format("Column {} stays text: {}", quote(name), why));
+  return {};
+}
+
+// For a column such as 1,234 and 5,678. Nothing if the rest of the file does not settle it.
+std::optional<DecimalMark> likely_mark(std::string_view example, const Habits& habits) {
+  if (habits.decimal_point != habits.decimal_comma) {
+    // 1.234 among decimal commas is as likely a slip as a thousand.
+    if (habits.decimal_comma && example.contains('.')) return std::nullopt;
+    return habits.decimal_point ? DecimalMark::point : DecimalMark::comma;
+  }
+  return example.contains('.') ? std::optional(DecimalMark::point) : std::nullopt;
+}
+
+}  // namespace
+
+Cell Reading::read(const RawCell& cell, const Options& options, std::string& buffer) const {
+  if (cell.text.empty()) return {};
+  if (type == ColumnType::text) return cell.text;
+  if (is_missing_mark(cell.text)) return {};
+  if (type == ColumnType::json) return cell.text;
+  if (type == ColumnType::boolean) return read_boolean(cell.text).value();
+  if (type == ColumnType::integer) return number_in(cell, mark).value().integer.value();
+  if (type == ColumnType::real) return number_in(cell, mark).value().real;
+  buffer =
+      (by_format ? read_moment(cell.text, *options.date_format) : read_moment(cell.text, order))
+          .value()
+          .iso;
+  return std::string_view(buffer);
+}
+
+void ColumnSurvey::Misfits::add(std::string_view text, std::int64_t row) {
+  if (count++ > 0) return;
+  first = quote(text);
+  first_row = row;
+}
+
+void ColumnSurvey::add(const RawCell& cell, std::int64_t row, const Options& options) {
+  if (cell.text.empty()) return;
+  if (is_missing_mark(cell.text)) {
+    if (marks_++ == 0) first_mark_ = cell.text;
+    return;
+  }
+  ++filled_;
+  if (cell.origin == Origin::json) ++nested_;
+  if (cell.origin == Origin::typed && read_boolean(cell.text)) ++booleans_;
+  add_as_number(cell, row);
+  add_as_moment(cell.text, row, options);
+}
+
+void ColumnSurvey::add_as_number(const RawCell& cell, std::int64_t row) {
+  const std::array readings{number_in(cell, DecimalMark::point),
+                            number_in(cell, DecimalMark::comma)};
+  constexpr double kYear2000 = 36'526;
+  constexpr double kYear2050 = 54'789;
+  if (const std::optional<Number>& number = readings[kPoint]) {
+    if (number->real >= kYear2000 && number->real < kYear2050) ++day_counts_;
+  } else if (resembles_amount(cell.text)) {
+    amounts_.add(cell.text, row);
+  } else if (cell.origin == Origin::string && read_number(cell.text, DecimalMark::point)) {
+    ++quoted_numbers_;
+  }
+  for (const std::size_t mark : {kPoint, kComma}) {
+    const std::optional<Number>& number = readings.at(mark);
+    if (!number) {
+      not_number_.at(mark).add(cell.text, row);
+    } else if (number->integer) {
+      beyond_double_ |= *number->integer > kMaxSafeInteger || *number->integer < -kMaxSafeInteger;
+    } else {
+      fractional_.at(mark) = true;
+      certainly_real_ |= !number->could_be_id;
+      if (number->could_be_id) id_like_ = cell.text;
+    }
+  }
+  if (readings[kPoint] && readings[kComma] && readings[kPoint]->real != readings[kComma]->real) {
+    two_way_number_ = cell.text;
+  }
+}
+
+void ColumnSurvey::add_as_moment(std::string_view text, std::int64_t row, const Options& options) {
+  std::array<std::optional<Moment>, 2> readings;
+  if (resembles_date(text)) {
+    ++resembling_dates_;
+    readings = {read_moment(text, DateOrder::day_first), read_moment(text, DateOrder::month_first)};
+  }
+  for (std::size_t order = 0; order < readings.size(); ++order) {
+    if (!readings.at(order)) not_moment_.at(order).add(text, row);
+  }
+  if (readings[0] && readings[1] && readings[0] != readings[1]) two_way_date_ = text;
+  std::optional<Moment> any;
+  if (options.date_format) any = read_moment(text, *options.date_format);
+  if (any) ++formatted_;
+  if (!any) any = readings[0] ? readings[0] : readings[1];
+  if (any && any->type == ColumnType::timestamp) ++timestamps_;
+  if (any && any->type == ColumnType::instant) ++instants_;
+}
+
+void ColumnSurvey::add_to(Habits& habits) const {
+  const bool point = not_number_[kPoint].none();
+  if (point == not_number_[kComma].none()) return;
+  (point ? habits.decimal_point : habits.decimal_comma) = true;
+}
+
+std::optional<Reading> ColumnSurvey::as_number(const std::string& name, const Habits& habits,
+                                               const Options& options, Report& report) const {
+  const bool point = not_number_[kPoint].none();
+  const bool comma = not_number_[kComma].none();
+  if (!point && !comma) return std::nullopt;
+  std::optional mark = point ? DecimalMark::point : DecimalMark::comma;
+  if (options.decimal_mark) {
+    if (!not_number_.at(std::to_underlying(*options.decimal_mark)).none()) {
+      return stays_text(name, "its numbers have the other `decimal_mark`.", report);
+    }
+    mark = options.decimal_mark;
+  } else if (point && comma && !two_way_number_.empty()) {
+    mark = likely_mark(two_way_number_, habits);
+    const std::string doubt =
+        fmt::format("{} reads two ways. Pass `decimal_mark`.", quote(two_way_number_));
+    if (!mark) return stays_text(name, doubt, report);
+    const bool evident = habits.decimal_point != habits.decimal_comma;
+    if (evident ? mark == DecimalMark::point && two_way_number_.contains(',')
+                : habits.separator == ';') {
+      report.warnings.push_back(
+          fmt::format("Column {} was read with a decimal point, but {}", quote(name), doubt));
+    }
+  } else if (!point && habits.decimal_point) {
+    return stays_text(name, "it has decimal commas where other columns have points.", report);
+  }
+  const bool real = fractional_.at(std::to_underlying(*mark));
+  if (real && !certainly_real_) {
+    return stays_text(
+        name, fmt::format("{} may be an id. CAST it if it is a number.", quote(id_like_)), report);
+  }
+  if (real && beyond_double_) return stays_text(name, "a DOUBLE would round it.", report);
+  if (mark == DecimalMark::comma && (!point || !two_way_number_.empty())) {
+    report.notes.push_back(fmt::format("Column {} has a decimal comma.", quote(name)));
+  }
+  if (day_counts_ == filled_) {
+    report.warnings.push_back(
+        fmt::format("Column {} may hold a spreadsheet's dates as numbers. If so, add their days to "
+                    "DATE '1899-12-30'.",
+                    quote(name)));
+  }
+  return Reading{.type = real ? ColumnType::real : ColumnType::integer, .mark = *mark};
+}
+
+std::optional<Reading> ColumnSurvey::as_moment(const std::string& name, Report& report) const {
+  const bool by_format = formatted_ == filled_;
+  const bool day_first = not_moment_[0].none();
+  const bool month_first = not_moment_[1].none();
+  if (!by_format && !day_first && !month_first) return std::nullopt;
+  if (!by_format && day_first && month_first && !two_way_date_.empty()) {
+    return stays_text(name,
+                      fmt::format("the date {} reads two ways. Pass `date_format`, such as "
+                                  "\"%d/%m/%Y\".",
+                                  quote(two_way_date_)),
+                      report);
+  }
+  if (instants_ > 0 && instants_ < filled_) {
+    return stays_text(name, "only some of its times name their offset from UTC.", report);
+  }
+  if (!by_format && day_first != month_first) {
+    report.notes.push_back(fmt::format("Dates in column {} have the {} first.", quote(name),
+                                       day_first ? "day" : "month"));
+  }
+  const ColumnType local = timestamps_ > 0 ? ColumnType::timestamp : ColumnType::date;
+  return Reading{.type = instants_ > 0 ? ColumnType::instant : local,
+                 .order = day_first ? DateOrder::day_first : DateOrder::month_first,
+                 .by_format = by_format};
+}
+
+// Text needs no excuse, unless much of it looks like something else.
+void ColumnSurvey::explain_text(const std::string& name, Report& report) const {
+  const Misfits& number = *std::ranges::min_element(not_number_, {}, &Misfits::count);
+  const Misfits& moment = *std::ranges::min_element(not_moment_, {}, &Misfits::count);
+  const auto is_much = [&](std::int64_t count) { return count * 2 >= filled_; };
+  const std::int64_t numbers = filled_ - number.count;
+  if (quoted_numbers_ > 0 && is_much(numbers + quoted_numbers_)) {
+    stays_text(name, "it has numbers in quotes. TRY_CAST it unless they are ids.", report);
+  } else if (is_much(numbers)) {
+    stays_text(name,
+               fmt::format("{} in row {} is not a plain number. TRY_CAST reads the others.",
+                           number.first, number.first_row),
+               report);
+  } else if (is_much(numbers + amounts_.count)) {
+    stays_text(name,
+               fmt::format("{} in row {} has a unit or a sign. Remove it in SQL, then CAST.",
+                           amounts_.first, amounts_.first_row),
+               report);
+  } else if (is_much(resembling_dates_)) {
+    stays_text(name,
+               fmt::format("{} in row {} is not a date with one clear reading. If all are "
+                           "dates, pass `date_format`.",
+                           moment.first, moment.first_row),
+               report);
+  }
+}
+
+Reading ColumnSurvey::decide(const std::string& name, const Habits& habits, const Options& options,
+                             Report& report) const {
+  if (filled_ == 0) return {};
+  std::optional<Reading> reading;
+  if (nested_ == filled_) reading = {.type = ColumnType::json};
+  if (booleans_ == filled_) reading = {.type = ColumnType::boolean};
+  if (!reading) reading = as_moment(name, report);
+  if (!reading) reading = as_number(name, habits, options, report);
+  if (!reading) explain_text(name, report);
+  if (reading && reading->type != ColumnType::text && marks_ > 0) {
+    report.warnings.push_back(fmt::format("Column {} has {} cell(s) such as {}, which are NULL.",
+                                          quote(name), marks_, quote(first_mark_)));
+  }
+  return reading.value_or(Reading{});
+}
+
+}  // namespace labport::tables

@@ -1,0 +1,109 @@
+#include "tables/header_row.h"
+
+#include <algorithm>
+
+#include "base/reasons.h"
+#include "base/text.h"
+#include "tables/reasons.h"
+#include "tables/spelling.h"
+
+namespace labport::tables {
+namespace {
+
+constexpr std::size_t kSampleRows = 200;
+
+struct Sampled {
+  std::vector<std::string> cells;  // Up to the last that holds anything.
+  std::size_t filled = 0;
+  std::size_t values = 0;  // Numbers and dates, which a header seldom has.
+
+  explicit Sampled(RawRow row) {
+    for (const RawCell& cell : row) {
+      cells.emplace_back(cell.text);
+      if (!cell.text.empty()) ++filled;
+      if (read_number(cell.text, DecimalMark::point) ||
+          read_number(cell.text, DecimalMark::comma) || resembles_date(cell.text)) {
+        ++values;
+      }
+    }
+    while (cells.back().empty()) cells.pop_back();
+  }
+};
+
+// The first rows that hold anything.
+Result<std::vector<Sampled>> sample(const Grid& grid, std::size_t count) {
+  std::vector<Sampled> rows;
+  const Result<void> scanned = grid.scan([&](RawRow row) -> Result<void> {
+    if (!is_empty(row)) rows.emplace_back(row);
+    if (rows.size() == count) return fail(kCancelled, "The sample is complete.");
+    return {};
+  });
+  if (rows.size() < count) TRY(scanned);
+  return rows;
+}
+
+template <class Measure>
+std::size_t median(std::span<const Sampled> rows, Measure measure) {
+  std::vector<std::size_t> values(rows.size());
+  std::ranges::transform(rows, values.begin(), measure);
+  std::ranges::sort(values);
+  return values[values.size() / 2];
+}
+
+// The first row that is about as wide as the later ones, which are surely data. In doubt, an
+// earlier one: a title taken for the header loses nothing.
+std::size_t likeliest_header(std::span<const Sampled> rows) {
+  // Settings above a short table may outnumber its rows.
+  constexpr std::size_t kLastRows = 3;
+  const auto typical = [&](auto measure) {
+    const auto half = rows.subspan(rows.size() / 2);
+    const auto last = rows.last(std::min(rows.size(), kLastRows));
+    return std::max(median(half, measure), median(last, measure));
+  };
+  const std::size_t width = typical([](const Sampled& row) { return row.cells.size(); });
+  const std::size_t filled = typical(&Sampled::filled);
+  const auto is_full = [&](const Sampled& row) { return row.filled * 2 > filled; };
+  const auto wide = std::ranges::find_if(
+      rows, [&](const Sampled& row) { return row.cells.size() >= width && is_full(row); });
+  if (wide == rows.end()) return 0;
+  // Words above numbers or dates are a header. Otherwise it may have left its last columns unnamed.
+  const bool evident = wide->values == 0 && typical(&Sampled::values) > 0;
+  const auto header = evident ? wide : std::find_if(rows.begin(), wide, [&](const Sampled& row) {
+    return row.filled > 1 && row.values == 0 && is_full(row);
+  });
+  return static_cast<std::size_t>(header - rows.begin());
+}
+
+std::string shown(const Sampled& row) { return quote(join(row.cells, " | ")); }
+
+}  // namespace
+
+bool is_empty(RawRow row) {
+  return std::ranges::all_of(row, &std::string_view::empty, &RawCell::text);
+}
+
+Result<Layout> find_layout(const Grid& grid, const Options& options, Report& report) {
+  if (grid.keys) return Layout{.names = *grid.keys};
+  const auto asked = static_cast<std::size_t>(options.skip_rows.value_or(0));
+  const std::vector<Sampled> rows = TRY(sample(grid, asked + kSampleRows));
+  if (rows.size() <= asked) {
+    return fail(kBadTable, "The file has {} rows that hold anything.", rows.size());
+  }
+  const std::size_t skipped = options.skip_rows ? asked : likeliest_header(rows);
+  if (skipped > 0 && !options.skip_rows) {
+    report.warnings.push_back(fmt::format(
+        "{} row(s) above the table were left out, the first being {}. Pass `skip_rows` to choose.",
+        skipped, shown(rows.front())));
+  }
+  if (!options.header) return Layout{.rows_before_data = skipped};
+  const Sampled& header = rows[skipped];
+  if (header.values > 0 && !options.skip_rows) {
+    report.warnings.push_back(fmt::format(
+        "The header, {}, looks like data. If so, pass `header` as false; if it is a title, pass "
+        "`skip_rows`.",
+        shown(header)));
+  }
+  return Layout{.rows_before_data = skipped + 1, .names = header.cells};
+}
+
+}  // namespace labport::tables

@@ -1,0 +1,49 @@
+// Users' CSV, TSV, JSON, JSONL and xlsx files as typed rows.
+//
+// A column gets a type only if every cell has one reading in it. Otherwise it stays text, as
+// written, and a warning says why. No row that holds anything is left out without a word.
+#pragma once
+
+#include <boost/describe/enum.hpp>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/file.h"
+#include "base/row_sink.h"
+#include "db/database.h"
+
+namespace labport::tables {
+
+enum class Format : std::uint8_t { delimited, json, xlsx, parquet };
+
+BOOST_DEFINE_FIXED_ENUM_CLASS(DecimalMark, std::uint8_t, point, comma)
+
+struct Options {
+  std::optional<std::string> sheet;
+  std::optional<std::string> encoding;     // Else what a byte order mark says, or UTF-8.
+  std::optional<std::string> date_format;  // As for strptime.
+  std::optional<DecimalMark> decimal_mark;
+  std::optional<std::int64_t> skip_rows;  // Rows above the header, not counting empty ones.
+  bool header = true;
+  std::size_t max_columns = 10'000;
+};
+
+struct Report {
+  std::vector<std::string> notes;     // What was chosen.
+  std::vector<std::string> warnings;  // What a person should check.
+};
+
+[[nodiscard]] std::optional<Format> format_named(std::string_view file_name);
+
+// By the file's name. Fails with `unsupported_table`, also if its first bytes say otherwise.
+[[nodiscard]] Result<Format> format_of(const SourceFile& file);
+
+// For any format but Parquet, which is typed already and which SQL reads directly. Delimited text
+// is streamed, through a UTF-8 copy that is left at `scratch`; the others are held in memory.
+[[nodiscard]] Result<Report> read_table(db::Database& database, const SourceFile& file,
+                                        const fs::path& scratch, const Options& options,
+                                        RowSink& sink);
+
+}  // namespace labport::tables

@@ -1,0 +1,27 @@
+// The reasons that reading a user's table gives.
+#pragma once
+
+#include "base/error.h"
+
+namespace labport::tables {
+
+inline constexpr Reason kUnsupportedTable{
+    .id = "unsupported_table",
+    .code = ErrorCode::validation,
+    .hint = "Save the table as CSV, TSV, JSON, JSONL, Parquet or xlsx."};
+
+inline constexpr Reason kBadTable{
+    .id = "bad_table",
+    .code = ErrorCode::validation,
+    .hint = "Mend the place that the message names, or save the file again from its program."};
+
+inline constexpr Reason kSheetNotFound{.id = "sheet_not_found",
+                                       .code = ErrorCode::not_found,
+                                       .hint = "Pass one of the workbook's sheets as `sheet`."};
+
+inline constexpr Reason kTooManyColumns{
+    .id = "too_many_columns",
+    .code = ErrorCode::validation,
+    .hint = "Save the table in long form, or raise LABPORT_TABLE_MAX_COLUMNS."};
+
+}  // namespace labport::tables

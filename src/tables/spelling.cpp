@@ -1,0 +1,228 @@
+#include "tables/spelling.h"
+
+#include <algorithm>
+#include <array>
+#include <chrono>
+#include <ctime>
+#include <limits>
+
+#include "base/text.h"
+
+namespace labport::tables {
+namespace {
+
+constexpr std::string_view kDigits = "0123456789";
+constexpr std::string_view kLetters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+
+// Takes text apart from the left.
+struct Cursor {
+  std::string_view rest;
+
+  bool skip(std::string_view prefix) {
+    const bool found = rest.starts_with(prefix);
+    if (found) rest.remove_prefix(prefix.size());
+    return found;
+  }
+
+  std::string_view run_of(std::string_view characters) {
+    const std::string_view run = rest.substr(0, rest.find_first_not_of(characters));
+    rest.remove_prefix(run.size());
+    return run;
+  }
+
+  std::string_view digits() {
+    const auto* end = std::ranges::find_if(rest, [](char c) { return c < '0' || c > '9'; });
+    const std::string_view run(rest.begin(), end);
+    rest.remove_prefix(run.size());
+    return run;
+  }
+};
+
+// -1 unless it is a few digits.
+int small_number(std::string_view digits) {
+  return digits.size() > 4 ? -1 : static_cast<int>(parse_integer(digits).value_or(-1));
+}
+
+// Appends the digits before the decimal mark. False if they are grouped wrongly or begin like 007.
+bool take_whole_part(Cursor& in, DecimalMark mark, std::string& plain) {
+  const std::string_view first = in.digits();
+  if (first.size() > 1 && first.front() == '0') return false;
+  plain += first;
+  if (in.rest.empty() || first.empty() || first.size() > 3 || first == "0") return true;
+  for (const std::string_view gap :
+       {mark == DecimalMark::point ? "," : ".", " ", "\u00A0", "\u202F", "'", "\u2019"}) {
+    if (!in.rest.starts_with(gap)) continue;
+    while (in.skip(gap)) {
+      const std::string_view group = in.digits();
+      if (group.size() != 3) return false;
+      plain += group;
+    }
+    break;
+  }
+  return true;
+}
+
+int month_named(std::string_view word) {
+  constexpr std::array<std::string_view, 12> kMonths{
+      "january", "february", "march",     "april",   "may",      "june",
+      "july",    "august",   "september", "october", "november", "december"};
+  const std::string lower = to_lower(word);
+  for (std::size_t i = 0; lower.size() >= 3 && i < kMonths.size(); ++i) {
+    if (kMonths.at(i).starts_with(lower)) return static_cast<int>(i) + 1;
+  }
+  return -1;
+}
+
+// The three parts of a date, each a number or a month's name.
+std::optional<std::array<std::string_view, 3>> take_date_parts(Cursor& in) {
+  std::array<std::string_view, 3> parts;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    if (i > 0 && in.run_of("-/., ").empty()) return std::nullopt;
+    std::string_view& part = parts.at(i);
+    part = in.digits();
+    if (part.size() > 4) return std::nullopt;
+    if (!part.empty()) continue;
+    part = in.run_of(kLetters);
+    if (i == 2 || month_named(part) < 0) return std::nullopt;
+  }
+  return parts;
+}
+
+std::optional<std::string> iso_date(int year, int month, int day) {
+  if (year < 1000 || month < 1 || month > 12 || day < 1 || day > 31 ||
+      !(std::chrono::year(year) / month / day).ok()) {
+    return std::nullopt;
+  }
+  return fmt::format("{}-{:02}-{:02}", year, month, day);
+}
+
+// "" if there is none.
+std::optional<std::string> read_offset(std::string_view text) {
+  if (text.empty()) return "";
+  if (text == "Z" || text == "UTC" || text == "GMT") return "+00:00";
+  std::string digits(text.substr(1));
+  if (digits.size() == 5 && digits[2] == ':') digits.erase(2, 1);
+  if (digits.size() == 2) digits += "00";
+  if ((text.front() != '+' && text.front() != '-') || digits.size() != 4 ||
+      digits.find_first_not_of(kDigits) != std::string::npos || digits > "1500" ||
+      digits[2] > '5') {
+    return std::nullopt;
+  }
+  return text.front() + digits.insert(2, ":");
+}
+
+// `date`, and the time that `rest` spells, if any.
+std::optional<Moment> with_time(const std::optional<std::string>& date, std::string_view rest) {
+  if (!date) return std::nullopt;
+  if (rest.empty()) return Moment{.iso = *date};
+  Cursor in{rest};
+  if (in.run_of("T ,").empty()) return std::nullopt;
+  int hour = small_number(in.digits());
+  const int minute = in.skip(":") ? small_number(in.digits()) : -1;
+  const int second = in.skip(":") ? small_number(in.digits()) : 0;
+  const std::string_view fraction = in.skip(".") ? in.digits() : "0";
+  in.run_of(" ");
+  const bool morning = in.skip("AM") || in.skip("am");
+  if (morning || in.skip("PM") || in.skip("pm")) {
+    hour = hour < 1 || hour > 12 ? -1 : (hour % 12) + (morning ? 0 : 12);
+  }
+  const auto offset = read_offset(trim(in.rest));
+  if (!offset || fraction.empty() || std::min({hour, minute, second}) < 0 || hour > 23 ||
+      std::max(minute, second) > 59) {
+    return std::nullopt;
+  }
+  return Moment{.iso = fmt::format("{} {:02}:{:02}:{:02}.{}{}", *date, hour, minute, second,
+                                   fraction, *offset),
+                .type = offset->empty() ? ColumnType::timestamp : ColumnType::instant};
+}
+
+}  // namespace
+
+bool is_missing_mark(std::string_view text) {
+  constexpr std::array<std::string_view, 15> kMarks{
+      "na", "n/a",  "n.a.",    "nan",     "null",  "none",  "-",     "\u2013",
+      ".",  "#n/a", "#div/0!", "#value!", "#num!", "#ref!", "#name?"};
+  return text.size() <= 7 && std::ranges::contains(kMarks, to_lower(text));
+}
+
+std::optional<bool> read_boolean(std::string_view text) {
+  const std::string lower = to_lower(text.substr(0, 6));
+  if (lower != "true" && lower != "false") return std::nullopt;
+  return lower == "true";
+}
+
+std::optional<Number> read_number(std::string_view text, DecimalMark mark) {
+  Cursor in{text};
+  const bool negative = in.skip("-") || in.skip("\u2212");
+  if (!negative) in.skip("+");
+  if (in.rest == "inf" || in.rest == "Inf" || in.rest == "Infinity") {
+    return Number{.real = (negative ? -1 : 1) * std::numeric_limits<double>::infinity()};
+  }
+  std::string plain = negative ? "-" : "";
+  if (!take_whole_part(in, mark, plain)) return std::nullopt;
+  if (in.rest.empty()) {
+    return parse_integer(plain).transform([](std::int64_t value) {
+      return Number{.real = static_cast<double>(value), .integer = value};
+    });
+  }
+  const bool has_fraction = in.skip(mark == DecimalMark::point ? "." : ",");
+  if (has_fraction) plain.append(".").append(in.digits());
+  if (!in.rest.empty() && in.rest.front() != 'e' && in.rest.front() != 'E') return std::nullopt;
+  const bool could_be_id = !has_fraction && in.rest.find_first_of("+-") == std::string_view::npos;
+  return parse_finite(plain.append(in.rest)).transform([&](double value) {
+    return Number{.real = value, .could_be_id = could_be_id};
+  });
+}
+
+bool resembles_amount(std::string_view text) {
+  constexpr std::size_t kLongestUnit = 8;
+  Cursor in{text};
+  const bool has_sign = std::ranges::any_of(std::array{"<", ">", "~", "≤", "≥", "$", "€", "£"},
+                                            [&](auto sign) { return in.skip(sign); });
+  in.run_of(" -");
+  const std::string_view number = in.run_of("0123456789.,");
+  if (number.find_first_of(kDigits) == std::string_view::npos) return false;
+  // Without a space or a fraction, 12B is more likely a name.
+  const bool set_apart = in.skip(" ") || in.skip("\u00A0") || in.rest == "%" ||
+                         number.find_first_of(".,") != std::string_view::npos;
+  if (in.rest.empty()) return has_sign;
+  return set_apart && in.rest.size() <= kLongestUnit &&
+         in.rest.find_first_of(kDigits) == std::string_view::npos;
+}
+
+std::optional<Moment> read_moment(std::string_view text, DateOrder order) {
+  Cursor in{text};
+  const auto parts = take_date_parts(in);
+  if (!parts) return std::nullopt;
+  auto [day, month, year] = *parts;
+  if (day.size() == 4 && small_number(day) > 0) {
+    std::swap(day, year);
+  } else if (month_named(day) > 0 || (order == DateOrder::month_first && month_named(month) < 0)) {
+    std::swap(day, month);
+  }
+  const int month_number = std::max(small_number(month), month_named(month));
+  return with_time(iso_date(small_number(year), month_number, small_number(day)), in.rest);
+}
+
+std::optional<Moment> read_moment(std::string_view text, const std::string& format) {
+  const std::string terminated(text);
+  std::tm parts{.tm_hour = -1};
+  const char* rest = ::strptime(terminated.c_str(), format.c_str(), &parts);
+  if (rest == nullptr) return std::nullopt;
+  const auto date = iso_date(parts.tm_year + 1900, parts.tm_mon + 1, parts.tm_mday);
+  if (parts.tm_hour < 0) return with_time(date, rest);
+  const std::string offset =
+      format.contains("%z")
+          ? fmt::format("{}{:02}{:02}", parts.tm_gmtoff < 0 ? '-' : '+',
+                        std::abs(parts.tm_gmtoff) / 3600, std::abs(parts.tm_gmtoff) / 60 % 60)
+          : "";
+  return with_time(
+      date, fmt::format(" {}:{}:{}{}{}", parts.tm_hour, parts.tm_min, parts.tm_sec, rest, offset));
+}
+
+bool resembles_date(std::string_view text) {
+  Cursor in{text};
+  return take_date_parts(in) && (in.rest.empty() || in.rest.contains(':'));
+}
+
+}  // namespace labport::tables

@@ -1,0 +1,46 @@
+// What one cell's text can mean. Private to this library.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "tables/read_table.h"
+
+namespace labport::tables {
+
+// NA, #N/A and the like. They mean "missing" only in a column that is otherwise not text.
+[[nodiscard]] bool is_missing_mark(std::string_view text);
+
+[[nodiscard]] std::optional<bool> read_boolean(std::string_view text);
+
+struct Number {
+  double real = 0;
+  std::optional<std::int64_t> integer;  // If it has neither a fraction nor an exponent.
+  bool could_be_id = false;             // As 1E3 could.
+};
+
+// Thousands may be grouped by the other mark, by spaces or by apostrophes. Text that would lose
+// something as a number is none: 007, or more digits than a BIGINT holds.
+[[nodiscard]] std::optional<Number> read_number(std::string_view text, DecimalMark mark);
+
+// Whether a person would take it for an amount, as 5 mg, 12%, $3 and <0.1 are.
+[[nodiscard]] bool resembles_amount(std::string_view text);
+
+enum class DateOrder : std::uint8_t { day_first, month_first };
+
+struct Moment {
+  std::string iso;
+  ColumnType type = ColumnType::date;  // Or timestamp, or instant.
+
+  bool operator==(const Moment&) const = default;
+};
+
+// A date with a four-digit year, and perhaps a time. `order` matters only for 01/02/2024.
+[[nodiscard]] std::optional<Moment> read_moment(std::string_view text, DateOrder order);
+[[nodiscard]] std::optional<Moment> read_moment(std::string_view text, const std::string& format);
+
+// Whether a person would take it for a date, even if read_moment cannot read it.
+[[nodiscard]] bool resembles_date(std::string_view text);
+
+}  // namespace labport::tables

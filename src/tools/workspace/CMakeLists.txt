@@ -1,0 +1,1 @@
+labport_library(workspace_tools USES mcp mzml workspace)

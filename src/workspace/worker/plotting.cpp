@@ -1,0 +1,178 @@
+// The request that turns a query's rows into a picture.
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "base/scratch_file.h"
+#include "base/text.h"
+#include "workspace/cell_text.h"
+#include "workspace/reasons.h"
+#include "workspace/worker/handlers.h"
+
+namespace labport::workspace {
+namespace {
+
+using plot::Kind;
+using plot::Scale;
+
+constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
+
+// One column's part in the plot.
+struct Role {
+  std::string sql;
+  Scale scale = Scale::whole;
+};
+
+Result<Role> role_of(const Plan& plan, const std::string& name, bool as_category) {
+  const auto found = std::ranges::find(
+      plan.columns, to_lower(name), [](const SqlColumn& column) { return to_lower(column.name); });
+  if (found == plan.columns.end()) {
+    return fail(kCannotPlot, "The query has no column {}. It has: {}.", quote(name),
+                join(names_of(plan.columns), ", "));
+  }
+  const std::string cell = fmt::format("c{}", found - plan.columns.begin());
+  const Family family = family_of(found->type);
+  if (!as_category && is_numeric(family)) {
+    return Role{cell + "::DOUBLE", found->type.ends_with("INT") || found->type.ends_with("INTEGER")
+                                       ? Scale::whole
+                                       : Scale::real};
+  }
+  if (!as_category && family == Family::text &&
+      (found->type == "DATE" || found->type.starts_with("TIMESTAMP"))) {
+    return Role{fmt::format("epoch({})::DOUBLE", cell), Scale::time};
+  }
+  return Role{cell + "::VARCHAR", Scale::category};
+}
+
+std::unexpected<Error> not_numeric(const std::string& name) {
+  return fail(kCannotPlot, "The column {} is not numeric. CAST it in the query.", quote(name));
+}
+
+Result<Role> y_role(const Plan& plan, const plot::Spec& spec) {
+  if (spec.kind == Kind::histogram && spec.y) {
+    return fail(kCannotPlot, "A histogram counts the rows of `x`, and takes no `y`.");
+  }
+  if (!spec.y && spec.kind != Kind::histogram && spec.kind != Kind::bar) {
+    return fail(kCannotPlot, "A {} plot needs `y`.", enum_name(spec.kind));
+  }
+  if (!spec.y) return Role{"1::DOUBLE"};
+  Role role = TRY(role_of(plan, *spec.y, false));
+  if (role.scale == Scale::category || role.scale == Scale::time) return not_numeric(*spec.y);
+  return role;
+}
+
+// NaN for what no axis can hold. Times end with the year 9999.
+double number_in(const Cell& cell, Scale scale) {
+  const double* value = std::get_if<double>(&cell);
+  const double largest = scale == Scale::time ? 2.5e11 : 1e300;
+  return value != nullptr && std::abs(*value) < largest ? *value : kMissing;
+}
+
+// Numbers the distinct values of a column, in the order in which they first come.
+class Levels {
+ public:
+  Levels(std::string column, std::size_t most) : column_(std::move(column)), most_(most) {}
+
+  Result<std::size_t> index_of(const Cell& cell) {
+    const auto* text = std::get_if<std::string_view>(&cell);
+    const std::string_view name = text != nullptr ? *text : "(missing)";
+    if (const auto found = indexes_.find(name); found != indexes_.end()) return found->second;
+    if (names.size() == most_) {
+      return fail(kCannotPlot,
+                  "{} has more than {} values, too many to tell apart. Filter or group them.",
+                  quote(column_), most_);
+    }
+    indexes_.emplace(name, names.size());
+    names.emplace_back(name);
+    return names.size() - 1;
+  }
+
+  std::vector<std::string> names;
+
+ private:
+  std::string column_;
+  std::size_t most_;
+  std::map<std::string, std::size_t, std::less<>> indexes_;
+};
+
+// Reads rows of x, y and series into `data`, whose scales are set.
+Result<void> gather(db::Rows rows, const Draw& request, plot::Data& data, plot::Summary& summary) {
+  const plot::Spec& spec = request.spec;
+  Levels categories(spec.x, plot::kMostCategories);
+  Levels groups(spec.series.value_or(""), plot::kMostSeries);
+  std::int64_t count = 0;
+  std::int64_t missing = 0;
+  while (TRY(rows.next())) {
+    if (++count > request.max_points) {
+      return fail(kPlotTooLarge, "The query has more than {} rows.", request.max_points);
+    }
+    const std::span<const Cell> row = rows.row();
+    const std::size_t group = TRY(groups.index_of(row[2]));
+    if (group == data.series.size()) data.series.push_back({.name = groups.names.back()});
+    plot::Point point{number_in(row[0], data.x_scale), number_in(row[1], data.y_scale)};
+    if (data.x_scale == Scale::category) {
+      point.x = static_cast<double>(TRY(categories.index_of(row[0])));
+    }
+    if (std::isnan(point.x) || std::isnan(point.y)) ++missing;
+    if (!std::isnan(point.x)) data.series[group].points.push_back(point);
+  }
+  if (count == missing) {
+    return fail(kCannotPlot, "There is nothing to plot: of the query's {} rows, none has values.",
+                count);
+  }
+  data.categories = std::move(categories.names);
+  summary.lines.push_back(
+      fmt::format("A {} plot of {} rows.", enum_name(spec.kind), count - missing));
+  if (missing > 0) {
+    summary.lines.push_back(
+        fmt::format("{} more rows are not drawn, as x or y is NULL or not finite.", missing));
+  }
+  if (spec.series) summary.lines.push_back(fmt::format("Series: {}.", join(groups.names, ", ")));
+  if (data.x_scale == Scale::category) {
+    summary.lines.push_back(fmt::format("{} has {} values, evenly spaced in the query's order.",
+                                        spec.x, data.categories.size()));
+  }
+  return {};
+}
+
+// Without y, rows are counted. With it, a second bar in one place would hide the first.
+Result<void> merge_bars(plot::Data& data, const plot::Spec& spec) {
+  for (plot::Series& series : data.series) {
+    std::map<double, double> heights;
+    for (const plot::Point& point : series.points) {
+      if (spec.y && heights.contains(point.x)) {
+        return fail(kCannotPlot, "Several rows have {} as {}. Aggregate them, or name a `series`.",
+                    quote(data.categories[static_cast<std::size_t>(point.x)]), quote(spec.x));
+      }
+      heights[point.x] += point.y;
+    }
+    series.points.clear();
+    for (const auto& [x, y] : heights) series.points.emplace_back(x, y);
+  }
+  return {};
+}
+
+}  // namespace
+
+Result<plot::Summary> handle(Engine& engine, const Draw& request) {
+  const plot::Spec& spec = request.spec;
+  const Plan plan = TRY(engine.plan(request.query));
+  const Role x = TRY(role_of(plan, spec.x, spec.kind == Kind::bar));
+  const Role y = TRY(y_role(plan, spec));
+  const Role series = TRY(spec.series ? role_of(plan, *spec.series, true) : Role{"''"});
+  if (spec.kind == Kind::histogram && (x.scale == Scale::category || x.scale == Scale::time)) {
+    return not_numeric(spec.x);
+  }
+  plot::Data data{.x_scale = x.scale, .y_scale = y.scale};
+  plot::Summary summary;
+  db::Rows rows = TRY(engine.database().query(
+      fmt::format("SELECT {}, {}, {} FROM {}", x.sql, y.sql, series.sql, plan.source)));
+  TRY(gather(std::move(rows), request, data, summary));
+  if (spec.kind == Kind::bar) TRY(merge_bars(data, spec));
+  const std::string png = TRY(plot::draw_png(spec, std::move(data), summary));
+  const ScratchFile out = TRY(ScratchFile::create(request.output.path));
+  TRY(out.append(png));
+  return summary;
+}
+
+}  // namespace labport::workspace

@@ -1,0 +1,173 @@
+// The requests that give a query's rows, inline or in a file.
+#include <algorithm>
+
+#include "base/json.h"
+#include "base/scratch_file.h"
+#include "base/text.h"
+#include "db/names.h"
+#include "workspace/cell_text.h"
+#include "workspace/gate.h"
+#include "workspace/worker/handlers.h"
+
+namespace labport::workspace {
+namespace {
+
+constexpr std::size_t kBufferBytes = 1 << 18;
+
+// A column in a type that db::Rows can read.
+std::string readable(const Plan& plan, std::size_t index) {
+  const SqlColumn& column = plan.columns[index];
+  std::string cell = fmt::format("c{}", index);
+  switch (family_of(column.type)) {
+    case Family::boolean:
+      return cell;
+    case Family::small_integer:
+    case Family::big_integer:
+      return cell + "::BIGINT";
+    case Family::real:
+      // Widened directly, the FLOAT 0.1 would show as 0.10000000149011612.
+      return column.type == "FLOAT" ? cell + "::VARCHAR::DOUBLE" : cell;
+    case Family::nested:
+      return fmt::format("to_json({}::{})::VARCHAR", cell, plan.json_types[index]);
+    default:
+      return cell + "::VARCHAR";
+  }
+}
+
+Result<db::Rows> run(Engine& engine, Plan& plan) {
+  if (plan.plain) return plan.plain->run();
+  std::vector<std::string> list(plan.columns.size());
+  for (std::size_t i = 0; i < list.size(); ++i) list[i] = readable(plan, i);
+  return engine.database().query(fmt::format("SELECT {} FROM {}", join(list, ", "), plan.source));
+}
+
+std::vector<Family> families_of(const std::vector<SqlColumn>& columns) {
+  std::vector<Family> families(columns.size());
+  std::ranges::transform(columns, families.begin(), family_of, &SqlColumn::type);
+  return families;
+}
+
+// Turns rows into the text of one format.
+class TextTable {
+ public:
+  TextTable(FileFormat format, const std::vector<SqlColumn>& columns)
+      : format_(format), families_(families_of(columns)) {
+    std::vector<Cell> header;
+    for (const SqlColumn& column : columns) {
+      keys_.push_back(to_text(json::value(column.name)) + ':');
+      header.emplace_back(std::string_view(column.name));
+    }
+    if (format == FileFormat::csv) add_csv(header);
+    if (format == FileFormat::json_array) text += '[';
+  }
+
+  Result<void> add(std::span<const Cell> row) {
+    ++rows;
+    if (format_ == FileFormat::csv) {
+      add_csv(row);
+      return {};
+    }
+    if (format_ == FileFormat::json_array) text += rows == 1 ? "\n" : ",\n";
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      text.append(i == 0 ? "{" : ",").append(keys_[i]);
+      TRY(append_json(row[i], families_[i], text));
+    }
+    text += format_ == FileFormat::json ? "}\n" : "}";
+    return {};
+  }
+
+  void finish() {
+    if (format_ == FileFormat::json_array) text += "\n]\n";
+  }
+
+  std::string text;  // For the caller to take away.
+  std::int64_t rows = 0;
+  std::int64_t guarded_cells = 0;
+
+ private:
+  void add_csv(std::span<const Cell> row) {
+    // Readers skip an empty line, which would lose the row.
+    if (row.size() == 1 && std::holds_alternative<std::monostate>(row.front())) text += "\"\"";
+    for (const Cell& cell : row) {
+      if (append_csv(cell, text)) ++guarded_cells;
+      text += &cell == &row.back() ? '\n' : ',';
+    }
+  }
+
+  FileFormat format_;
+  std::vector<Family> families_;
+  std::vector<std::string> keys_;
+};
+
+Result<Written> write_text(Engine& engine, Plan plan, const WriteFile& request) {
+  const ScratchFile out = TRY(ScratchFile::create(request.output.path));
+  TextTable table(request.format, plan.columns);
+  db::Rows rows = TRY(run(engine, plan));
+  while (TRY(rows.next())) {
+    TRY(table.add(rows.row()));
+    if (table.text.size() < kBufferBytes) continue;
+    TRY(out.append(table.text));
+    table.text.clear();
+  }
+  table.finish();
+  TRY(out.append(table.text));
+  Written written{.columns = std::move(plan.columns), .row_count = table.rows};
+  if (table.guarded_cells > 0) {
+    written.report.warnings.push_back(
+        fmt::format("{} cell(s) of text got a leading apostrophe, so that no spreadsheet runs "
+                    "them as formulas. JSON and Parquet keep text as it is.",
+                    table.guarded_cells));
+  }
+  return written;
+}
+
+Result<Written> write_parquet(Engine& engine, Plan plan, const WriteFile& request) {
+  const std::string list =
+      select_list(plan.columns, [](const std::string& cell, const auto& column) {
+        // Every sum of integers is a HUGEINT, which DuckDB would round to a DOUBLE.
+        const bool huge = column.type == "HUGEINT" || column.type == "UHUGEINT";
+        return fmt::format("{}{} AS {}", cell, huge ? "::DECIMAL(38, 0)" : "",
+                           db::sql_name(column.name));
+      });
+  const std::int64_t rows = TRY(engine.database().execute(
+      fmt::format("COPY (SELECT {} FROM {}) TO {} (FORMAT parquet, USE_TMP_FILE false)", list,
+                  plan.source, db::sql_text(request.output.path))));
+  return Written{.columns = std::move(plan.columns), .row_count = rows};
+}
+
+}  // namespace
+
+Result<Inspect::Reply> handle(Engine& engine, const Inspect& request) {
+  return admit(engine.database(), request.sql);
+}
+
+Result<Describe::Reply> handle(Engine& engine, const Describe& request) {
+  return TRY(engine.plan(request.query)).columns;
+}
+
+Result<Page> handle(Engine& engine, const Fetch& request) {
+  Plan plan = TRY(engine.plan(request.query));
+  const std::vector<Family> families = families_of(plan.columns);
+  db::Rows rows = TRY(run(engine, plan));
+  Page page{.columns = std::move(plan.columns)};
+  std::int64_t room = request.max_bytes;
+  while (room >= 0 && page.row_count < request.max_rows && TRY(rows.next())) {
+    ++page.row_count;
+    json::object row;
+    for (std::size_t i = 0; i < families.size(); ++i) {
+      row[page.columns[i].name] = TRY(to_inline_json(rows.row()[i], families[i]));
+    }
+    room -= std::ssize(to_text(row));
+    if (room >= 0) page.rows.push_back(std::move(row));
+  }
+  page.row_count += static_cast<std::int64_t>(TRY(rows.skip_rest()));
+  return page;
+}
+
+Result<Written> handle(Engine& engine, const WriteFile& request) {
+  Plan plan = TRY(engine.plan(request.query));
+  return request.format == FileFormat::parquet ? write_parquet(engine, std::move(plan), request)
+                                               : write_text(engine, std::move(plan), request);
+}
+
+}  // namespace labport::workspace

@@ -1,0 +1,92 @@
+// The requests that make a dataframe's file.
+#include <algorithm>
+
+#include "base/text.h"
+#include "db/names.h"
+#include "db/reasons.h"
+#include "tables/reasons.h"
+#include "workspace/spool.h"
+#include "workspace/worker/handlers.h"
+
+namespace labport::workspace {
+namespace {
+
+Written with_safe_names(std::vector<SqlColumn> columns) {
+  Written written{.columns = std::move(columns)};
+  std::vector<std::string> safe = db::safe_names(names_of(written.columns));
+  for (std::size_t i = 0; i < safe.size(); ++i) {
+    std::string& name = written.columns[i].name;
+    if (safe[i] != name) written.legend[safe[i]] = std::exchange(name, safe[i]);
+  }
+  return written;
+}
+
+Result<Written> save_parquet(Engine& engine, const SourceFile& file, const SaveTable& request) {
+  const std::string source = fmt::format("read_parquet({}, hive_partitioning = false)",
+                                         db::sql_text(file.path().native()));
+  Written written = with_safe_names(TRY(engine.describe(source)));
+  if (written.columns.size() > request.options.max_columns) {
+    return fail(tables::kTooManyColumns, "The table has more than {} columns.",
+                request.options.max_columns);
+  }
+  written.row_count = TRY(
+      engine.store(numbered(source, written.columns.size()), written.columns, request.output.path));
+  return written;
+}
+
+// DuckDB's message names our copy, and goes on to show our SQL.
+Error as_bad_table(Error error, const SourceFile& file) {
+  if (!error.is(db::kQueryFailed)) return error;
+  std::string cause = error.message.substr(0, error.message.find('\n'));
+  if (const std::size_t at = cause.find(file.path().native()); at != std::string::npos) {
+    cause.replace(at, file.path().native().size(), file.name());
+  }
+  return fail(tables::kBadTable, "Could not read {}: {}", quote(file.name()), cause).error();
+}
+
+}  // namespace
+
+Result<Written> handle(Engine& engine, const SaveQuery& request) {
+  Plan plan = TRY(engine.plan(request.query));
+  const std::int64_t rows = TRY(engine.store(plan.source, plan.columns, request.output.path));
+  return Written{.columns = std::move(plan.columns), .row_count = rows};
+}
+
+Result<Written> handle(Engine& engine, const SaveSpool& request) {
+  SpoolReader reader(TRY(SourceFile::open(request.path, "a temporary file")));
+  db::Feed feed{.next = [&] { return reader.next(); }};
+  std::vector<SqlColumn> columns;
+  for (const Column& column : request.columns) {
+    feed.types.push_back(column.type);
+    columns.emplace_back(column.name, std::string(db::sql_type(column.type)));
+  }
+  const std::string list =
+      select_list(columns, [](const std::string& cell, const SqlColumn& column) {
+        return fmt::format("{0}::{1} AS {0}", cell, column.type);
+      });
+  Written written = with_safe_names(std::move(columns));
+  written.row_count = TRY(engine.store(fmt::format("(SELECT {} FROM labport_rows())", list),
+                                       written.columns, request.output.path, &feed));
+  return written;
+}
+
+Result<Written> handle(Engine& engine, const SaveTable& request) {
+  const fs::path directory = request.directory;
+  const SourceFile file = TRY(SourceFile::open(directory / "table", request.name));
+  const auto blame_file = [&](Error error) { return as_bad_table(std::move(error), file); };
+  if (TRY(tables::format_of(file)) == tables::Format::parquet) {
+    return save_parquet(engine, file, request).transform_error(blame_file);
+  }
+  SpoolWriter spool(directory / "rows", request.output.max_bytes);
+  tables::Report report =
+      TRY(tables::read_table(engine.database(), file, directory / "text", request.options, spool)
+              .transform_error(blame_file));
+  TRY(spool.flush());
+  Written written = TRY(handle(
+      engine,
+      SaveSpool{.path = directory / "rows", .columns = spool.columns(), .output = request.output}));
+  written.report = std::move(report);
+  return written;
+}
+
+}  // namespace labport::workspace
