@@ -111,11 +111,14 @@ class StdioServer:
         self.process.terminate()
         self.process.communicate()
 
-    def request(self, method: str, **params: Any) -> Any:
-        assert self.process.stdin and self.process.stdout
-        message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
-        self.process.stdin.write(json.dumps(message).encode() + b"\n")
+    def send(self, **message: Any) -> None:
+        assert self.process.stdin
+        self.process.stdin.write(json.dumps({"jsonrpc": "2.0"} | message).encode() + b"\n")
         self.process.stdin.flush()
+
+    def request(self, method: str, **params: Any) -> Any:
+        assert self.process.stdout
+        self.send(id=1, method=method, params=params)
         while "id" not in (reply := json.loads(self.process.stdout.readline())):
             pass
         return reply["result"]

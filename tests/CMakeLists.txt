@@ -6,13 +6,13 @@ include(GoogleTest)
 add_library(labport_test_options INTERFACE)
 target_include_directories(labport_test_options INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_options(labport_test_options INTERFACE -O0)
-target_link_libraries(labport_test_options INTERFACE labport_options GTest::gmock rapidcheck)
+target_link_libraries(labport_test_options INTERFACE
+  labport_options GTest::gmock rapidcheck libdeflate::libdeflate_shared)
 
 file(GLOB unit_tests CONFIGURE_DEPENDS */*_test.cpp)
 add_executable(labport_tests ${unit_tests})
 get_property(libraries GLOBAL PROPERTY LABPORT_LIBRARIES)
-target_link_libraries(labport_tests PRIVATE labport_test_options ${libraries} GTest::gtest_main
-  libdeflate::libdeflate_shared)
+target_link_libraries(labport_tests PRIVATE labport_test_options ${libraries} GTest::gtest_main)
 target_precompile_headers(labport_tests PRIVATE
   ${PROJECT_SOURCE_DIR}/cmake/common.h <gmock/gmock.h> <rapidcheck.h>)
 

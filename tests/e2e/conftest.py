@@ -2,6 +2,7 @@ import pytest
 from harness import SHARED, Server
 from http_fixtures import listen, upstream  # noqa: F401
 from runs import Run
+from workspace_harness import lab, open_lab  # noqa: F401
 
 
 @pytest.fixture(scope="session")

@@ -25,7 +25,7 @@ def reasons():
 
 
 def variables():
-    return in_source(r'"((?:LABPORT|MCP|OAUTH|ARRANGER|BRAPI)_[A-Z0-9_]+)"')
+    return in_source(r'"((?:LABPORT|MCP|OAUTH|ARRANGER|BRAPI|CANVAS)_[A-Z0-9_]+)"')
 
 
 def alternatives(schema):
@@ -71,6 +71,8 @@ def add_server(surface, command, server):
 def current():
     surface = defaultdict(set, reasons=reasons(), variables=variables())
     surface["argument aliases"] = in_source(r'\.alias = "(\w+)"')
+    surface["routes"] = in_source(r'"(/mcp|/healthz|/metrics|/.well-known/oauth-protected[^"]*)"')
+    surface["metrics"] = in_source(r'Family ?\w*\(out, "(\w+)"')
     commands = re.findall(r"(?m)^  ([a-z]+) ", run("--help").stdout.split("SUBCOMMANDS")[1])
     surface["labport commands"] = set(commands)
     for command in commands:
@@ -78,7 +80,8 @@ def current():
         surface[f"labport {command} flags"] = set(re.findall(r"--[a-z][a-z-]*", text))
     with tempfile.TemporaryDirectory() as folder:
         for command, flag in (("mzml", "--root"), ("serve", "--data")):
-            with closing(Server(command, flag, folder, "--output-dir", folder)) as server:
+            arguments = (command, flag, folder, "--output-dir", folder)
+            with closing(Server(*arguments, env={"LABPORT_DROP_ENABLED": "true"})) as server:
                 add_server(surface, command, server)
     return surface
 
