@@ -116,7 +116,10 @@ Result<Validation> validate(const SourceFile& file, const ValidationRequest& req
                             const ReadOptions& options, const Work& work) {
   Findings findings{.issues = Issues(request.issue_limit)};
   Header header;
-  Result<void> pass = Storage::of(file, options).transform([&](Storage storage) {
+  // This pass seeks just once, and the run's index may be holding checkpoints of its own.
+  ReadOptions sparse = options;
+  sparse.checkpoint_bytes *= 16;
+  Result<void> pass = Storage::of(file, sparse).transform([&](Storage storage) {
     header.storage = std::move(storage);
   });
   // Offsets into UTF-16 count bytes that no stream of ours gives.
