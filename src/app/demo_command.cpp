@@ -22,7 +22,7 @@ Result<json::value> step(LocalClient& client, std::string_view question, std::st
                          const json::object& arguments,
                          std::initializer_list<std::string_view> shown) {
   TRY(print(fmt::format("\n{}\n> {} {}\n", question, tool, to_text(arguments))));
-  const json::value result = TRY(client.call(tool, arguments));
+  json::value result = TRY(client.call(tool, arguments));
   json::object excerpt;
   for (const std::string_view pointer : shown) {
     excerpt[pointer.substr(pointer.rfind('/') + 1)] = result.at_pointer(pointer);

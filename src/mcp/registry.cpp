@@ -38,6 +38,7 @@ Result<const Tool*> Registry::find_tool(std::string_view name) const {
     if (tool.info.name == name || std::ranges::contains(tool.info.aliases, name)) return &tool;
   }
   std::vector<std::string> names;
+  names.reserve(tools_.size());
   for (const Tool& tool : tools_) names.push_back(tool.info.name);
   return fail(kUnknownTool, "There is no tool {}.{}", quote(name), did_you_mean(name, names));
 }

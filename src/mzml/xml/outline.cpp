@@ -24,7 +24,7 @@ OutlineParser::OutlineParser(Outline& outline, std::string encoding, const ReadO
       decoder_(std::move(encoding)),
       max_bytes_(options.max_record_bytes),
       on_index_entry_(std::move(on_index_entry)),
-      open_(outline.document) {}
+      open_(outline.document.root()) {}
 
 Result<void> OutlineParser::feed(std::string text, std::uint64_t offset) {
   if (TRY(decoder_.decode(text)) > 0) {

@@ -189,7 +189,8 @@ std::size_t Scanner::record_end(Piece& piece) {
   std::size_t at = tag_end(0);
   if (at == kNone || unread_[at - 2] == '/') return at;
   while (at != kNone) {
-    if (!starts_with(at, "<") && (at = find_tag(at)) == kNone) break;
+    if (!starts_with(at, "<")) at = find_tag(at);
+    if (at == kNone) break;
     const std::size_t tag = at;
     // Most tags by far are this one.
     if (constexpr std::string_view kCvParam = "<cvParam "; starts_with(tag, kCvParam)) {
