@@ -11,8 +11,8 @@ export PATH := $(DEV_ENV)/bin:$(BUILD_ENV)/bin:$(PATH)
 export LABPORT_BUILD := $(CURDIR)/$(BUILD)
 export PYTHONDONTWRITEBYTECODE := 1
 
-.PHONY: build demo test test-threads lint format surface bench clean
-.PHONY: build-tests configure-tests build-env dev-env
+.PHONY: build demo test test-threads test-cluster lint format surface bench clean
+.PHONY: build-tests configure-tests build-env dev-env search-env
 .NOTPARALLEL:
 
 build: build-env
@@ -22,7 +22,7 @@ build: build-env
 demo: build
 	$(BUILD)/labport demo
 
-test: build-tests
+test: build-tests search-env
 	$(BUILD_ENV)/bin/ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
 	$(DEV_ENV)/bin/pytest
 
@@ -34,6 +34,10 @@ test-threads:
 	$(BUILD_ENV)/bin/ctest --test-dir build/tsan --output-on-failure --no-tests=error \
 	  --tests-regex 'FairPool|Jobs|RequestStates'
 	$(DEV_ENV)/bin/pytest -k 'test_http or test_sign_in or test_outbound or test_protocol'
+
+# Three OpenSearch nodes, of which one is stopped. It needs 3 GB of memory.
+test-cluster: build dev-env search-env
+	$(DEV_ENV)/bin/pytest tests/e2e/three_nodes.py
 
 build-tests: configure-tests
 	$(BUILD_ENV)/bin/cmake --build $(BUILD) --parallel $(JOBS)
@@ -50,7 +54,7 @@ format: dev-env
 	scripts/lint --fix
 
 # `make bench ONLY=mzml` runs one table.
-bench: build-tests
+bench: build-tests search-env
 	$(DEV_ENV)/bin/python -m bench $(ONLY)
 
 clean:
@@ -66,6 +70,9 @@ build-env:
 dev-env: tests/clients/node_modules/.package-lock.json
 	@scripts/create-env environment-dev.yml "$(DEV_ENV)"
 
-tests/clients/node_modules/.package-lock.json: tests/clients/package-lock.json
+search-env: tests/arranger/node_modules/.package-lock.json
+	@scripts/create-env environment-search.yml "$(CURDIR)/.toolchain/search"
+
+tests/%/node_modules/.package-lock.json: tests/%/package-lock.json
 	@scripts/create-env environment-dev.yml "$(DEV_ENV)"
-	cd tests/clients && npm ci --ignore-scripts --no-audit --no-fund
+	cd tests/$* && npm ci --ignore-scripts --no-audit --no-fund

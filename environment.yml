@@ -12,6 +12,7 @@ dependencies:
   - fmt=12.*
   - font-ttf-ubuntu=0.83
   - gtest=1.17
+  - icu=78.*
   - isa-l=2.32
   - jwt-cpp=0.7.2
   - libboost-devel=1.91

@@ -18,16 +18,60 @@ void add_output_option(CLI::App& command, Settings& settings) {
       ->type_name("DIR");
 }
 
+void add_config_option(CLI::App& command, CatalogueSettings& settings) {
+  command
+      .add_option("--catalogue-config", settings.config_flags,
+                  "A catalogue's Arranger config folder")
+      ->type_name("ID=DIR")
+      ->allow_extra_args(false);
+}
+
+void add_catalogue_options(CLI::App& command, CatalogueSettings& settings) {
+  command
+      .add_option("--catalogue", settings.catalogue_flags,
+                  "A file, a folder or opensearch+http://HOST:PORT/INDEX")
+      ->type_name("ID=SOURCE")
+      ->allow_extra_args(false);
+  add_config_option(command, settings);
+  command.add_option("--arranger", settings.arranger_flag, "A running Arranger")->type_name("URL");
+}
+
+void add_http_option(CLI::App& command, Settings& settings) {
+  command
+      .add_option("--http", settings.http_address,
+                  "Serve over HTTP; on loopback unless HOST is given")
+      ->type_name("[HOST:]PORT");
+}
+
+void add_push_options(CLI::App& command, CatalogueSettings& settings, PushOptions& options) {
+  command
+      .add_option_function<std::string>(
+          "catalogue", [&](const std::string& flag) { settings.catalogue_flags = {flag}; },
+          "A local file or folder")
+      ->type_name("ID=PATH")
+      ->required();
+  command.add_option("url", options.url, "http(s)://HOST:PORT[/INDEX]; by default INDEX is ID")
+      ->required();
+  command.add_flag("--replace", options.how.replace, "Delete the index first, if it exists");
+  command.add_option("--shards", options.how.shards, "Primary shards")->check(CLI::PositiveNumber);
+  command.add_option("--replicas", options.how.replicas, "Further copies of each")
+      ->check(CLI::NonNegativeNumber);
+  add_config_option(command, settings);
+}
+
 void add_source_options(CLI::App& command, Settings& settings) {
   CLI::Option* data =
       command.add_option("--data", settings.data_directory, "The folder that holds the data")
           ->type_name("DIR");
   command.add_flag("--demo", settings.demo, "Use synthetic sample data")->excludes(data);
+  add_catalogue_options(command, settings.catalogues);
   add_output_option(command, settings);
 }
 
 void add_sql_options(CLI::App& command, SqlOptions& options) {
-  command.add_option("query", options.query, "One DuckDB query; runs and spectra are tables")
+  command
+      .add_option("query", options.query,
+                  "One DuckDB query; runs, spectra and catalogues are tables")
       ->required();
   command.add_option("--table", options.tables, "Add a CSV, TSV, JSON, Parquet or xlsx file")
       ->type_name("NAME=FILE")
@@ -51,6 +95,25 @@ void add_sql_options(CLI::App& command, SqlOptions& options) {
   command.footer("Example: labport sql \"select file, status from runs\" --data runs/");
 }
 
+using Command = std::function<Result<ExitStatus>(const std::stop_token&)>;
+
+ExitStatus run(const Command& command, Settings& settings) {
+  const StopOnSignal signals;
+  const Result<ExitStatus> status = catching([&]() -> Result<ExitStatus> {
+    Variables variables = Variables::of_process();
+    if (settings.surface != Surface::mzml) TRY(variables.add_file(".env"));
+    TRY(settings.read_variables(std::move(variables)));
+    return command(signals.token());
+  });
+  if (status) return *status;
+  print_error(status.error());
+  const ErrorCode code = status.error().reason.code;
+  // Overture's server exits with 1 on a bad setting.
+  if (settings.surface == Surface::arranger) return ExitStatus::failure;
+  const bool misuse = code == ErrorCode::configuration || code == ErrorCode::invalid_params;
+  return misuse ? ExitStatus::usage : ExitStatus::failure;
+}
+
 }  // namespace
 
 int run_command_line(int argc, char** argv) {
@@ -58,14 +121,11 @@ int run_command_line(int argc, char** argv) {
   program.set_version_flag("--version", fmt::format("{} {}", kProgramName, kVersion));
   program.require_subcommand(0, 1);
   Settings settings;
-  std::function<Result<ExitStatus>(const std::stop_token&)> command;
+  Command command;
 
   CLI::App* serve = program.add_subcommand("serve", "Serve all sources to an MCP host");
   add_source_options(*serve, settings);
-  serve
-      ->add_option("--http", settings.http_address,
-                   "Serve over HTTP; on loopback unless HOST is given")
-      ->type_name("[HOST:]PORT");
+  add_http_option(*serve, settings);
   serve->callback([&] {
     settings.may_serve_http = true;
     command = std::bind_front(run_server, std::cref(settings));
@@ -78,6 +138,16 @@ int run_command_line(int argc, char** argv) {
   add_output_option(*mzml, settings);
   mzml->callback([&] {
     settings.surface = Surface::mzml;
+    command = std::bind_front(run_server, std::cref(settings));
+  });
+
+  CLI::App* arranger =
+      program.add_subcommand("arranger", "Serve just the tools of Overture's Arranger MCP server");
+  add_catalogue_options(*arranger, settings.catalogues);
+  add_http_option(*arranger, settings);
+  arranger->callback([&] {
+    settings.surface = Surface::arranger;
+    settings.may_serve_http = true;
     command = std::bind_front(run_server, std::cref(settings));
   });
 
@@ -102,6 +172,14 @@ int run_command_line(int argc, char** argv) {
   sql->callback(
       [&] { command = std::bind_front(run_sql, std::cref(settings), std::cref(sql_options)); });
 
+  PushOptions push_options;
+  CLI::App* push = program.add_subcommand("catalogue", "Manage catalogues")
+                       ->require_subcommand(1)
+                       ->add_subcommand("push", "Load a local catalogue into an OpenSearch index");
+  add_push_options(*push, settings.catalogues, push_options);
+  push->callback(
+      [&] { command = std::bind_front(run_push, std::cref(settings), std::cref(push_options)); });
+
   program.add_subcommand("demo", "Take a short tour of synthetic sample data")->callback([&] {
     command = std::bind_front(run_demo, std::cref(settings));
   });
@@ -115,18 +193,7 @@ int run_command_line(int argc, char** argv) {
     fmt::print(stderr, "{}", program.help());
     return std::to_underlying(ExitStatus::usage);
   }
-  const StopOnSignal signals;
-  const Result<ExitStatus> status = catching([&]() -> Result<ExitStatus> {
-    Variables variables = Variables::of_process();
-    if (settings.surface != Surface::mzml) TRY(variables.add_file(".env"));
-    TRY(settings.read_variables(variables));
-    return command(signals.token());
-  });
-  if (status) return std::to_underlying(*status);
-  print_error(status.error());
-  const ErrorCode code = status.error().reason.code;
-  const bool misuse = code == ErrorCode::configuration || code == ErrorCode::invalid_params;
-  return std::to_underlying(misuse ? ExitStatus::usage : ExitStatus::failure);
+  return std::to_underlying(run(command, settings));
 }
 
 }  // namespace labport::app

@@ -8,6 +8,7 @@
 
 #include "app/settings.h"
 #include "base/error.h"
+#include "catalogue/opensearch/push.h"
 
 namespace labport::app {
 
@@ -22,6 +23,15 @@ struct CallOptions {
 };
 
 [[nodiscard]] Result<ExitStatus> run_call(const Settings& settings, const CallOptions& options,
+                                          const std::stop_token& stop);
+
+struct PushOptions {
+  std::string url;
+  catalogue::PushOptions how;
+};
+
+// The settings name exactly one catalogue.
+[[nodiscard]] Result<ExitStatus> run_push(const Settings& settings, const PushOptions& options,
                                           const std::stop_token& stop);
 
 [[nodiscard]] Result<ExitStatus> run_demo(Settings settings, const std::stop_token& stop);

@@ -11,7 +11,7 @@ namespace labport::app {
 
 // Nothing unless `flag` (the value of --http) or MCP_TRANSPORT_TYPE asks for HTTP.
 [[nodiscard]] Result<std::optional<mcp::http::Settings>> read_http_settings(
-    const Variables& variables, const std::optional<std::string>& flag);
+    const Variables& variables, const std::optional<std::string>& flag, bool as_arranger);
 
 // A warning for each variable of the replaced servers that is set, but has no effect here.
 [[nodiscard]] std::vector<std::string> unheeded_variables(const Variables& variables);

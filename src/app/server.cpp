@@ -22,36 +22,57 @@ void Server::forget(const std::string& owner) {
 
 Result<DataRoot> Server::find_data(const Settings& settings) {
   if (settings.data_directory) return DataRoot::at(*settings.data_directory);
-  if (!settings.demo) return fail(kInvalidSetting, "Name a source: --data DIR, or --demo.");
   const fs::path directory = sample_data_.emplace(TRY(TempDirectory::create())).path();
   TRY(write_sample_runs(directory));
+  registry_.add_instructions("This server holds synthetic sample data: say so in answers.");
   return DataRoot::at(directory);
 }
 
-Result<std::unique_ptr<Server>> Server::create(const Settings& settings) {
-  auto server = std::make_unique<Server>(settings.job_limits);
+Result<void> Server::add_runs(const Settings& settings) {
   std::optional<fs::path> output_directory;
   if (settings.output_directory) {
     output_directory = TRY(existing_directory(*settings.output_directory));
   }
-  DataRoot root = TRY(server->find_data(settings));
-  if (settings.demo) {
-    server->registry_.add_instructions(
-        "This server holds synthetic sample data: say so in answers.");
-  }
   mzml::Library& library =
-      server->library_.emplace(std::move(root), settings.read_options, settings.index_cache_bytes);
-  tools::add_mzml_tools(server->mzml_tools_.emplace(
-      tools::MzmlTools{.registry = server->registry_,
+      library_.emplace(TRY(find_data(settings)), settings.read_options, settings.index_cache_bytes);
+  tools::add_mzml_tools(mzml_tools_.emplace(
+      tools::MzmlTools{.registry = registry_,
                        .library = library,
                        .output_directory = output_directory,
                        .limits = settings.mzml_limits,
-                       .job_limits = server->jobs_.limits(),
+                       .job_limits = jobs_.limits(),
                        .transport = settings.http ? "streamable-http" : "stdio"}));
-  if (settings.surface == Surface::everything) {
-    server->workspace_.emplace(settings.workspace, TRY(export_directory(settings)), library,
-                               server->registry_);
+  return {};
+}
+
+Result<void> Server::add_arranger_alone(const CatalogueSettings& settings) {
+  const catalogue::Sources& sources = settings.sources;
+  if (sources.empty() || (sources.arranger && !settings.arranger_flag && sources.allowed.empty())) {
+    return fail(kInvalidSetting,
+                "Set ARRANGER_BASE_URL and ARRANGER_CATALOGUES, or pass --catalogue ID=SOURCE.");
   }
+  return catalogues_.emplace(settings, registry_).check_reachable(sources.allowed);
+}
+
+Result<std::unique_ptr<Server>> Server::create(const Settings& settings) {
+  auto server = std::make_unique<Server>(settings.job_limits);
+  if (settings.surface == Surface::arranger) {
+    TRY(server->add_arranger_alone(settings.catalogues));
+    return server;
+  }
+  const bool has_catalogues = !settings.catalogues.sources.empty();
+  if (settings.data_directory || settings.demo) {
+    TRY(server->add_runs(settings));
+  } else if (!has_catalogues) {
+    return fail(kInvalidSetting,
+                "Name a source: --data DIR, --catalogue ID=SOURCE, --arranger URL or --demo.");
+  }
+  if (has_catalogues) server->catalogues_.emplace(settings.catalogues, server->registry_);
+  if (settings.surface == Surface::everything) {
+    server->workspace_.emplace(settings.workspace, TRY(export_directory(settings)),
+                               server->library_ ? &*server->library_ : nullptr, server->registry_);
+  }
+  if (has_catalogues) server->catalogues_->add_own_tools(server->registry_, server->workspace());
   tools::add_job_tools(server->job_tools_);
   return server;
 }

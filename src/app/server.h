@@ -22,7 +22,11 @@ class Server {
 
   [[nodiscard]] const mcp::Registry& registry() const { return registry_; }
   [[nodiscard]] mcp::Jobs& jobs() { return jobs_; }
-  // Not for Surface::mzml, which has none.
+  // Null if there are none.
+  [[nodiscard]] catalogue::Catalogues* catalogues() {
+    return catalogues_ ? &catalogues_->catalogues() : nullptr;
+  }
+  // Only Surface::everything has one.
   [[nodiscard]] workspace::Workspace& workspace() { return workspace_->workspace(); }
 
   // Frees what the owner of an ended session had.
@@ -30,12 +34,15 @@ class Server {
 
  private:
   [[nodiscard]] Result<DataRoot> find_data(const Settings& settings);
+  [[nodiscard]] Result<void> add_runs(const Settings& settings);
+  [[nodiscard]] Result<void> add_arranger_alone(const CatalogueSettings& settings);
 
   mcp::Registry registry_;
   std::optional<TempDirectory> sample_data_;
   std::optional<mzml::Library> library_;
   std::optional<tools::MzmlTools> mzml_tools_;
   std::optional<WorkspaceSetup> workspace_;
+  std::optional<CatalogueSetup> catalogues_;
   mcp::Jobs jobs_;  // After all that a job may use, so that jobs end first.
   tools::JobTools job_tools_{.registry = registry_, .jobs = jobs_};
 };

@@ -5,9 +5,13 @@
 
 namespace labport::app {
 
-Result<void> Settings::read_variables(const Variables& variables) {
+Result<void> Settings::read_variables(Variables given) {
+  variables = std::move(given);
   constexpr std::int64_t kFewBytes = 1024;
-  if (may_serve_http) http = TRY(read_http_settings(variables, http_address));
+  if (may_serve_http) {
+    http = TRY(read_http_settings(variables, http_address, surface == Surface::arranger));
+  }
+  if (surface != Surface::mzml) TRY(catalogues.read_variables(variables));
   warnings = unheeded_variables(variables);
   TRY(mcp::read_limits(variables, request_limits));
   TRY(mcp::read_limits(variables, job_limits));

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "app/catalogue_setup.h"
 #include "app/workspace_setup.h"
 #include "base/variables.h"
 #include "mcp/dispatcher.h"
@@ -18,7 +19,8 @@ namespace labport::app {
 // Which tools a server offers.
 enum class Surface : std::uint8_t {
   everything,
-  mzml,  // Exactly those of mzmlpy's server.
+  mzml,      // Exactly those of mzmlpy's server.
+  arranger,  // Exactly those of Overture's.
 };
 
 // All that flags and variables decide. docs/settings.md lists them.
@@ -39,8 +41,10 @@ struct Settings {
   std::size_t index_cache_bytes = mzml::IndexCache::kDefaultBytes;
   tools::MzmlLimits mzml_limits;
   WorkspaceSettings workspace;
+  CatalogueSettings catalogues;
+  Variables variables;  // For credentials, whose names depend on other settings.
 
-  [[nodiscard]] Result<void> read_variables(const Variables& variables);
+  [[nodiscard]] Result<void> read_variables(Variables given);
 };
 
 }  // namespace labport::app

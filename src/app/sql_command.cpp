@@ -21,7 +21,7 @@ namespace plot = workspace::plot;
 constexpr Reason kNoSuchTable{
     .id = workspace::kMissingTable.id,
     .code = workspace::kMissingTable.code,
-    .hint = "The tables are runs and spectra, and those that --table and --load add."};
+    .hint = "The tables are runs, spectra, the catalogues, and those that --table and --load add."};
 
 // NAME=REST, where NAME is fit for a table.
 Result<std::pair<std::string, std::string>> split_named(const std::string& text,
@@ -59,6 +59,7 @@ class SqlSession {
       }
       TRY(add_call(name, call.substr(0, colon), *arguments));
     }
+    TRY(add_catalogues(named));
     for (const char* name : {"runs", "spectra"}) {
       if (std::ranges::contains(named, name) && !workspace_.find(access_, name)) {
         TRY(add_call(name, "load_runs", json::object()));
@@ -115,6 +116,20 @@ class SqlSession {
   T take(workspace::Derived<T> derived) {
     warnings.append_range(derived.gaps);
     return std::move(derived.value);
+  }
+
+  Result<void> add_catalogues(std::vector<std::string> named) {
+    std::erase_if(named,
+                  [&](const auto& name) { return workspace_.find(access_, name).has_value(); });
+    if (server_.catalogues() == nullptr || named.empty()) return {};
+    const catalogue::Catalogues::Listing listing = server_.catalogues()->list(access_.work);
+    for (const auto& one : listing.catalogues) {
+      const std::string name = to_lower(one->id());
+      if (!std::ranges::contains(named, name)) continue;
+      TRY(add_call(name, "load_catalogue", json::object{{"catalogueId", one->id()}}));
+    }
+    if (listing.arranger_failure) warnings.push_back(listing.arranger_failure->message);
+    return {};
   }
 
   // A path as the shell means it or, if nothing is there, under the data root.

@@ -50,20 +50,24 @@ Result<void> WorkspaceSettings::read_variables(const Variables& variables) {
 }
 
 WorkspaceSetup::WorkspaceSetup(const WorkspaceSettings& settings,
-                               std::optional<fs::path> export_directory, mzml::Library& library,
+                               std::optional<fs::path> export_directory, mzml::Library* library,
                                mcp::Registry& registry)
     : workspace_({.limits = settings.limits, .export_directory = std::move(export_directory)}),
       tools_{.workspace = workspace_,
-             .root = &library.root(),
-             .library = &library,
+             .root = library != nullptr ? &library->root() : nullptr,
+             .library = library,
              .may_drop = settings.may_drop,
              .max_run_rows = settings.max_run_rows} {
+  if (library != nullptr) {
+    registry.add_instructions(
+        "For a question about many runs, call load_runs or load_peaks, and load_table for a sample "
+        "sheet.");
+    tools::add_run_loaders(registry, tools_);
+    tools::add_load_table_tool(registry, tools_);
+  }
   registry.add_instructions(
-      "For a question about many runs, call load_runs or load_peaks, and load_table for a sample "
-      "sheet. Each gives dataframes, whose tableName is a table in dataframe_query and "
+      "A loader gives dataframes, whose tableName is a table in dataframe_query and "
       "dataframe_plot. Aggregate in SQL, and pass on any warnings.");
-  tools::add_run_loaders(registry, tools_);
-  tools::add_load_table_tool(registry, tools_);
   tools::add_dataframe_tools(registry, tools_, "");
   tools::add_plot_tool(registry, tools_);
 }

@@ -19,11 +19,11 @@ struct WorkspaceSettings {
   [[nodiscard]] Result<void> read_variables(const Variables& variables);
 };
 
-// A workspace, with all its tools in `registry`. `library` must outlive it.
+// A workspace, with its tools in `registry`. `library`, if there is one, must outlive it.
 class WorkspaceSetup {
  public:
   WorkspaceSetup(const WorkspaceSettings& settings, std::optional<fs::path> export_directory,
-                 mzml::Library& library, mcp::Registry& registry);
+                 mzml::Library* library, mcp::Registry& registry);
 
   [[nodiscard]] workspace::Workspace& workspace() { return workspace_; }
 

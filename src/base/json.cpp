@@ -67,6 +67,11 @@ void write(const json::value& value, std::string& out) {
   }
 }
 
+const json::value& null_value() {
+  static const json::value null;
+  return null;
+}
+
 }  // namespace
 
 Result<json::value> parse_json(std::string_view text, std::size_t max_depth) {
@@ -108,6 +113,29 @@ std::optional<std::string_view> string_at(const json::object& object, std::strin
   const json::value* value = object.if_contains(key);
   if (value == nullptr || !value->is_string()) return std::nullopt;
   return value->get_string();
+}
+
+std::span<const json::value> array_at(const json::object& object, std::string_view key) {
+  const json::value& value = member(object, key);
+  return value.is_array() ? as_list(value) : std::span<const json::value>();
+}
+
+const json::value& member(const json::object& object, std::string_view key) {
+  const json::value* value = object.if_contains(key);
+  return value != nullptr ? *value : null_value();
+}
+
+const json::value& member(const json::value& value, std::initializer_list<std::string_view> path) {
+  const json::value* at = &value;
+  for (const std::string_view key : path) {
+    at = at->is_object() ? &member(at->get_object(), key) : &null_value();
+  }
+  return *at;
+}
+
+std::span<const json::value> as_list(const json::value& value) {
+  if (value.is_array()) return value.get_array();
+  return {&value, value.is_null() ? 0U : 1U};
 }
 
 }  // namespace labport

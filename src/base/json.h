@@ -4,6 +4,7 @@
 #include <boost/json/value.hpp>
 #include <cstddef>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -33,5 +34,14 @@ inline constexpr std::int64_t kMaxSafeInteger = (std::int64_t{1} << 53) - 1;
 [[nodiscard]] const json::object* object_at(const json::object& object, std::string_view key);
 [[nodiscard]] std::optional<std::string_view> string_at(const json::object& object,
                                                         std::string_view key);
+[[nodiscard]] std::span<const json::value> array_at(const json::object& object,
+                                                    std::string_view key);
+[[nodiscard]] const json::value& member(const json::object& object, std::string_view key);
+// The same through several objects, as in {"hits", "total"}.
+[[nodiscard]] const json::value& member(const json::value& value,
+                                        std::initializer_list<std::string_view> path);
+
+// A list's items, none for null, or any other value alone.
+[[nodiscard]] std::span<const json::value> as_list(const json::value& value);
 
 }  // namespace labport

@@ -23,6 +23,7 @@ BOOST_DEFINE_FIXED_ENUM_CLASS(ColumnType, std::uint8_t, text, boolean, integer, 
 struct Column {
   std::string name;  // As the source spells it. The sink may have to rename it.
   ColumnType type = ColumnType::text;
+  std::string nested_type;  // If not empty, the SQL STRUCT or LIST that JSON text becomes.
 };
 
 // Use from one thread at a time. After a failure the sink is spent.

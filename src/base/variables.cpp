@@ -109,7 +109,9 @@ Result<void> Variables::read(std::string_view name, std::size_t& to, std::int64_
                              std::int64_t max) const {
   const auto given = text(name);
   if (!given) return {};
-  const auto number = parse_integer(*given);
+  std::string digits = *given;
+  std::erase(digits, '_');  // As in 10_000.
+  const auto number = parse_integer(digits);
   if (!number || *number < min || *number > max) {
     return fail(kInvalidSetting, "{} is {}, but must be a whole number from {} to {}.", name,
                 quote(*given), min, max);

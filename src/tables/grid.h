@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "tables/read_table.h"
+#include "tables/text_file.h"
 
 namespace labport::tables {
 
@@ -52,10 +53,6 @@ class StoredRows {
 
 // Without white space at either end, no-break spaces included.
 [[nodiscard]] std::string_view trim_cell(std::string_view text);
-
-// Hands over the file as UTF-8, in pieces, with no byte order mark and "\n" ending each line.
-[[nodiscard]] Result<void> read_as_text(const SourceFile& file, const Options& options,
-                                        const std::function<Result<void>(std::string_view)>& take);
 
 [[nodiscard]] Result<void> check_width(std::size_t columns, const Options& options);
 

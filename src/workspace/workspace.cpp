@@ -151,7 +151,6 @@ Result<std::vector<DataframePtr>> Workspace::list(const Access& access) {
 }
 
 Result<void> Workspace::rename(const Access& access, std::string_view from, std::string to) {
-  TRY(check_table_name(to));
   return store_.rename(access.owner, *TRY(find(access, from)), std::move(to));
 }
 

@@ -106,6 +106,7 @@ class Workspace {
   // Fails with `dataframe_not_found`.
   [[nodiscard]] Result<DataframePtr> find(const Access& access, std::string_view name);
   [[nodiscard]] Result<std::vector<DataframePtr>> list(const Access& access);
+  // `to` may be a name that SQL has to quote.
   [[nodiscard]] Result<void> rename(const Access& access, std::string_view from, std::string to);
   // Its exports go too. False if there was none.
   bool drop(const Access& access, std::string_view name);

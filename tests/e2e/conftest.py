@@ -1,4 +1,13 @@
 import pytest
+from catalogue_fixtures import (  # noqa: F401
+    arranger,
+    cluster,
+    embedded,
+    folders,
+    recorded,
+    served,
+    sources_of,
+)
 from harness import SHARED, Server
 from http_fixtures import listen, upstream  # noqa: F401
 from runs import Run

@@ -10,6 +10,14 @@ namespace labport::mzml {
 class Library;
 }
 
+namespace labport::catalogue {
+class Catalogue;
+class Catalogues;
+class Index;
+struct Search;
+struct SqonLimits;
+}  // namespace labport::catalogue
+
 namespace labport::tools {
 
 // It must outlive the registry's use.
@@ -30,6 +38,18 @@ void add_load_table_tool(mcp::Registry& registry, WorkspaceTools& tools);
 
 // load_runs, load_peaks, load_chromatograms and the prompt review_batch.
 void add_run_loaders(mcp::Registry& registry, WorkspaceTools& tools);
+
+// It too must outlive the registry's use.
+struct CohortLoader {
+  workspace::Workspace& workspace;
+  catalogue::Catalogues& catalogues;
+  const catalogue::SqonLimits& limits;
+  std::function<Result<void>(const catalogue::Catalogue&, const catalogue::Index&,
+                             const catalogue::Search&, mcp::Call&)>
+      confirm;
+};
+
+void add_load_catalogue_tool(mcp::Registry& registry, CohortLoader& loader);
 
 [[nodiscard]] workspace::Access access_of(const mcp::Call& call);
 

@@ -58,11 +58,14 @@ Result<Written> handle(Engine& engine, const SaveSpool& request) {
   std::vector<SqlColumn> columns;
   for (const Column& column : request.columns) {
     feed.types.push_back(column.type);
-    columns.emplace_back(column.name, std::string(db::sql_type(column.type)));
+    columns.emplace_back(column.name, column.nested_type.empty()
+                                          ? std::string(db::sql_type(column.type))
+                                          : column.nested_type);
   }
   const std::string list =
       select_list(columns, [](const std::string& cell, const SqlColumn& column) {
-        return fmt::format("{0}::{1} AS {0}", cell, column.type);
+        const bool nested = column.type.ends_with(')') || column.type.ends_with(']');
+        return fmt::format("{0}{1}::{2} AS {0}", cell, nested ? "::JSON" : "", column.type);
       });
   Written written = with_safe_names(std::move(columns));
   written.row_count = TRY(engine.store(fmt::format("(SELECT {} FROM labport_rows())", list),

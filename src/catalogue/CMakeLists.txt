@@ -1,0 +1,1 @@
+labport_library(catalogue HOT USES net tables NEEDS ICU::uc)

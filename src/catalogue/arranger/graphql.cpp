@@ -1,0 +1,239 @@
+#include "catalogue/arranger/graphql.h"
+
+#include <algorithm>
+
+#include "base/shape.h"
+#include "base/text.h"
+#include "catalogue/arranger/safe_sqon.h"
+#include "catalogue/sqon/logic.h"
+
+namespace labport::catalogue {
+namespace {
+
+constexpr std::size_t kBucketCap = 300'000;
+
+void warn_if_renamed(const Field& field, std::vector<std::string>& warnings) {
+  if (graphql_name(field.key()) == field.key() && !field.key().contains("__")) return;
+  warnings.push_back(
+      fmt::format("GraphQL renames {}, and some Arranger versions then report its values as null "
+                  "or missing. If "
+                  "they are, upgrade Arranger or serve the index directly.",
+                  field.name));
+}
+
+std::string selection_text(const Selection& selection, std::vector<std::string>& warnings) {
+  std::string text;
+  for (const auto& [field, children] : selection) {
+    warn_if_renamed(*field, warnings);
+    text += ' ' + graphql_name(field->key());
+    if (!field->is_container()) continue;
+    const std::string inner = selection_text(children, warnings);
+    text += field->kind == Kind::nested ? " { hits { edges { node {" + inner + " } } } }"
+                                        : " {" + inner + " }";
+  }
+  return text;
+}
+
+Result<json::object> sort_of(const SortKey& key, const Schema& schema) {
+  const Field& field = *key.field;
+  const std::size_t own_path = field.level != nullptr ? field.level->name.size() : 0;
+  for (const Field& other : schema.fields()) {
+    if (other.kind != Kind::nested || other.name.size() <= own_path ||
+        !field.name.starts_with(other.name)) {
+      continue;
+    }
+    return fail(
+        kUnsupportedQuery,
+        "Arranger cannot sort by {}: it takes it for a part of the nested field {}. Sort by "
+        "another field, or use load_catalogue.",
+        field.name, other.name);
+  }
+  return json::object{{"fieldName", field.name},
+                      {"order", key.descending ? "desc" : "asc"},
+                      {"missing", key.missing_first ? "first" : "last"},
+                      {"mode", enum_name(key.mode)}};
+}
+
+std::string facets_text(const Search& search, std::string_view variable) {
+  std::string text = fmt::format(
+      "aggregations(filters: ${}, include_missing: true, "
+      "aggregations_filter_themselves: {}) {{",
+      variable, search.facets_filter_themselves);
+  for (const Field* field : search.facets) {
+    text += ' ' + aggregation_key(*field);
+    text += field->is_ordered() ? " { stats { min max avg sum count } }"
+                                : " { buckets { key doc_count } }";
+  }
+  return text + " }";
+}
+
+// Why Arranger will count other entries than it should, or nothing.
+std::optional<std::string> scope_warning(const Search& search, const Field& field,
+                                         const SafeSqon& sqon) {
+  if (field.level == nullptr) return std::nullopt;
+  const auto bears_on = [&](const Filter* leaf) {
+    return leaf->field->outermost_level() == field.outermost_level() ||
+           leaf->field->name.starts_with(field.level->name);
+  };
+  if (std::ranges::any_of(sqon.misplaced, bears_on)) {
+    return fmt::format(
+        "With this SQON, Arranger may leave out entries of {} that {} should count. "
+        "Check it with load_catalogue and SQL.",
+        field.level->name, aggregation_key(field));
+  }
+  const FacetScope scope = scope_of(search.filter, field, search.facets_filter_themselves);
+  const std::vector<const Filter*>& required = scope.entries.back().all_of;
+  const auto picks_here = [&](const Filter* leaf) {
+    return leaf->picks && leaf->field->level == field.level &&
+           (search.facets_filter_themselves || leaf->field != &field);
+  };
+  const bool same_anyway = required.size() == 1 && required.front()->picks &&
+                           std::ranges::count_if(search.filter.leaves(), picks_here) == 1;
+  if (!field.is_ordered() || required.empty() || same_anyway) return std::nullopt;
+  return fmt::format(
+      "Warning: Arranger's stats for {} include entries of {} that meet only some, or none, of the "
+      "conditions, so they describe other elements than buckets do. For those that meet all, use "
+      "load_catalogue and SQL, or serve the index directly.",
+      aggregation_key(field), field.level->name);
+}
+
+std::vector<Probe> answerable(std::vector<Probe> probes) {
+  std::erase_if(probes, [](const Probe& probe) {
+    std::vector<std::string> renamed;
+    for (const Field* at = probe.field; at != nullptr; at = at->parent)
+      warn_if_renamed(*at, renamed);
+    return !renamed.empty();
+  });
+  return probes;
+}
+
+std::unexpected<Error> odd_reply() {
+  return fail(kBackEndFailed, "Arranger's reply lacks what was asked for.");
+}
+
+json::object as_document(const json::value& node, const Selection& selection, bool& rounded) {
+  json::object document;
+  for (const auto& [field, children] : selection) {
+    const json::value& value = member(node, {graphql_name(field->key())});
+    if (value.is_null()) continue;
+    json::value& slot = document[field->key()];
+    if (field->kind == Kind::nested) {
+      slot.emplace_array();
+      for (const json::value& edge : as_list(member(value, {"hits", "edges"}))) {
+        slot.get_array().push_back(as_document(member(edge, {"node"}), children, rounded));
+      }
+    } else {
+      slot = field->is_container() ? as_document(value, children, rounded) : value;
+    }
+    rounded =
+        rounded || (field->kind == Kind::integer &&
+                    std::ranges::any_of(as_list(value), [](const json::value& one) {
+                      return one.is_number() && std::abs(one.to_number<double>()) > kMaxSafeInteger;
+                    }));
+  }
+  return document;
+}
+
+Result<std::vector<Facet>> read_facets(const json::value& aggregations, const Search& search) {
+  std::vector<Facet> facets;
+  for (const Field* field : search.facets) {
+    const json::value& reply = member(aggregations, {aggregation_key(*field)});
+    Facet& facet = facets.emplace_back();
+    if (const auto stats = read_stats(member(reply, {"stats"}))) {
+      facet.stats = *stats;
+      continue;
+    }
+    if (!member(reply, {"buckets"}).is_array()) return odd_reply();
+    const auto buckets = as_list(member(reply, {"buckets"}));
+    for (const json::value& bucket : buckets) {
+      std::string key = scalar_text(member(bucket, {"key"}));
+      const auto count = read_count(member(bucket, {"doc_count"}));
+      if (!count) return odd_reply();
+      if (key == kMissing && &bucket == &buckets.back()) {
+        facet.missing = *count;
+      } else if (++facet.distinct <= search.bucket_limit) {
+        facet.buckets.emplace_back(std::move(key), *count, *count);
+      }
+    }
+    if (facet.distinct < kBucketCap) continue;
+    return fail(kUnsupportedQuery, "Arranger lists only {} values of {}. Narrow the SQON.",
+                kBucketCap, field->name);
+  }
+  return facets;
+}
+
+}  // namespace
+
+Result<GraphqlRequest> write_request(const Search& search, const Schema& schema,
+                                     const std::string& document_type, const json::value* after) {
+  SafeSqon sqon = safe_sqon(search.filter, search.facets);
+  GraphqlRequest request{.warnings = std::move(sqon.warnings)};
+  std::string parts;
+  if (search.wants_total) {
+    const bool lists = !search.selection.empty();
+    json::array& sort = request.variables["sort"].emplace_array();
+    for (const SortKey& key : search.sort) sort.push_back(TRY(sort_of(key, schema)));
+    if (after != nullptr) {
+      sort.push_back(json::object{{"fieldName", "_id"}, {"order", "asc"}});
+      request.variables["after"] = *after;
+    }
+    parts = fmt::format(" hits(filters: $filters, first: {}, offset: {}, sort: $sort{}) {{ total",
+                        lists ? search.count : 0, lists ? search.offset : 0,
+                        after != nullptr ? ", searchAfter: $after" : "");
+    if (lists) {
+      parts += fmt::format(" edges {{{} node {{{} }} }}", after != nullptr ? " searchAfter" : "",
+                           selection_text(search.selection, request.warnings));
+    }
+    parts += " }";
+  }
+  if (!search.facets.empty()) parts += ' ' + facets_text(search, "filters");
+  if (!parts.empty()) request.variables["filters"] = std::move(sqon.sqon);
+  for (const Field* field : search.facets) {
+    for (const Field* at = field; at != nullptr; at = at->parent)
+      warn_if_renamed(*at, request.warnings);
+    const auto warning = scope_warning(search, *field, sqon);
+    request.off_scope.push_back(warning.has_value());
+    if (warning) request.warnings.push_back(*warning);
+  }
+  if (const Search probing = probing_search(answerable(search.probes)); !probing.facets.empty()) {
+    parts += " listed: " + facets_text(probing, "listed");
+    request.variables["listed"] = safe_sqon(probing.filter, probing.facets).sqon;
+  }
+  std::vector<std::string> declared;
+  for (const auto& variable : request.variables) {
+    const std::string_view name = variable.key();
+    declared.push_back(fmt::format("${}: {}", name, name == "sort" ? "[Sort]" : "JSON"));
+  }
+  std::ranges::sort(request.warnings);
+  request.warnings.erase(std::ranges::unique(request.warnings).begin(), request.warnings.end());
+  if (parts.empty()) return request;
+  request.query = fmt::format("query({}) {{ {} {{{} }} }}", join(declared, ", "),
+                              graphql_name(document_type), parts);
+  return request;
+}
+
+Result<Found> read_reply(const json::value& data, const Search& search,
+                         const GraphqlRequest& request) {
+  Found found{.facets = TRY(read_facets(member(data, {"aggregations"}), search)),
+              .warnings = request.warnings};
+  for (std::size_t i = 0; i < found.facets.size(); ++i)
+    found.facets[i].off_scope = request.off_scope[i];
+  const auto total = read_count(member(data, {"hits", "total"}));
+  const json::value& edges = member(data, {"hits", "edges"});
+  if (search.wants_total && (!total || (!search.selection.empty() && !edges.is_array()))) {
+    return odd_reply();
+  }
+  found.total = total.value_or(0);
+  bool rounded = false;
+  for (const json::value& edge : as_list(edges)) {
+    found.documents.push_back(as_document(member(edge, {"node"}), search.selection, rounded));
+  }
+  if (rounded) found.warnings.emplace_back("Arranger has rounded the integers above 2^53.");
+  const std::vector<Probe> probes = answerable(search.probes);
+  if (const auto seen = read_facets(member(data, {"listed"}), probing_search(probes))) {
+    found.absent = absent_values(probes, *seen);
+  }
+  return found;
+}
+
+}  // namespace labport::catalogue

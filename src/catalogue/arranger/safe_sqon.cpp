@@ -1,0 +1,196 @@
+#include "catalogue/arranger/safe_sqon.h"
+
+#include <algorithm>
+
+#include "base/json.h"
+#include "catalogue/dates.h"
+
+namespace labport::catalogue {
+namespace {
+
+using Form = Filter::Form;
+
+json::object group(std::string_view op, json::array content, const Field* pivot = nullptr) {
+  json::object node{{"op", op}, {"content", std::move(content)}};
+  if (pivot != nullptr) node["pivot"] = pivot->name;
+  return node;
+}
+
+json::object around(std::string_view op, json::object child, const Field* pivot = nullptr) {
+  json::array content;
+  content.push_back(std::move(child));
+  return group(op, std::move(content), pivot);
+}
+
+bool is_plain_day(const Operand& date) {
+  return date.text.size() == kDayLength && parse_iso_date(date.text);
+}
+
+// Always text: Arranger turns 0 and false into "".
+json::value listed_value(const Field& field, const Operand& operand) {
+  std::string text = operand.text;
+  if (field.kind == Kind::date && operand.low == operand.high) text = iso_date(operand.low);
+  if (field.kind == Kind::date) std::ranges::replace(text, ' ', 'T');
+  if (field.kind == Kind::integer && operand.low == operand.high)
+    text = std::to_string(operand.low);
+  return json::string(text);
+}
+
+json::value bound(const Field& field, const Operand& operand, bool upper_edge) {
+  const std::int64_t rank = upper_edge ? operand.high : operand.low;
+  if (field.kind == Kind::date) return json::string(iso_date(rank));
+  return field.kind == Kind::real ? json::value(real_of_rank(rank)) : json::value(rank);
+}
+
+std::pair<std::string_view, json::value> range_of(const Filter& leaf) {
+  const Field& field = *leaf.field;
+  const Operand& first = leaf.operands.front();
+  const Operand& last = leaf.operands.back();
+  // Days stay days, as the mapping may know no other format.
+  const bool days = field.kind == Kind::date && is_plain_day(first) && is_plain_day(last);
+  if (leaf.test == Test::between) {
+    // Arranger would sort these bounds into a range that is not empty.
+    if (first.low > last.high) return {"in", json::array()};
+    if (days) return {"between", json::array{first.text, last.text}};
+    return {"between", json::array{bound(field, first, false), bound(field, last, true)}};
+  }
+  const auto op = static_cast<Op>(std::to_underlying(Op::gt) + std::to_underlying(leaf.test) -
+                                  std::to_underlying(Test::gt));
+  // It rewrites a bare day to a format that a default mapping refuses.
+  if (days) return {name_of(op), json::string(first.text + "||/d")};
+  return {name_of(op), bound(field, first, op == Op::gt || op == Op::lte)};
+}
+
+// Older versions expand only the first asterisk, and none escapes anything.
+json::value starred_value(const Pattern& pattern) {
+  std::string text;
+  bool first = true;
+  for (const char c : pattern.spelled(".", std::string_view("\0", 1))) {
+    text += c != '\0' ? std::string(1, c) : (std::exchange(first, false) ? "*" : ".{0,}");
+  }
+  return json::string(text);
+}
+
+json::object leaf_node(const Filter& leaf) {
+  const Field& field = *leaf.field;
+  if (leaf.is_wildcard()) {
+    // An empty wildcard matches nothing, and so does this one, on any index that people keep.
+    const std::string text = leaf.pattern.empty() ? std::string(1, '\0') : leaf.operands[0].text;
+    return {{"op", "filter"},
+            {"content",
+             json::object{{"fieldNames", json::array{json::string(field.name)}}, {"value", text}}}};
+  }
+  constexpr std::array<std::string_view, 3> kBySense{"in", "not-in", "some-not-in"};
+  std::string_view op = kBySense.at(std::to_underlying(leaf.sense));
+  json::value value = json::array();
+  if (leaf.test == Test::present) {
+    op = leaf.sense == Sense::passes ? "not-in" : "in";
+    value.get_array().emplace_back(kMissing);
+  } else if (leaf.test == Test::pattern) {
+    value.get_array().push_back(starred_value(leaf.pattern));
+  } else if (leaf.test <= Test::each_of) {
+    if (leaf.test == Test::each_of) op = "all";
+    for (const Operand& one : leaf.operands) value.get_array().push_back(listed_value(field, one));
+  } else {
+    std::tie(op, value) = range_of(leaf);
+  }
+  return {{"op", op}, {"content", json::object{{"fieldName", field.name}, {"value", value}}}};
+}
+
+class Writer {
+ public:
+  explicit Writer(std::span<const Field* const> facets) {
+    for (const Field* facet : facets)
+      std::ranges::copy(facet->levels(), std::inserter(levels_, levels_.end()));
+  }
+
+  // Arranger requires of an entry every leaf directly under the root whose name begins as its path.
+  json::object write_root(const Filter& filter) {
+    const bool is_and = filter.form == Form::all;
+    const Field* pivot = is_and ? filter.field : nullptr;
+    const auto children = is_and ? std::span(filter.children) : std::span(&filter, 1);
+    const auto is_required = [&](const Filter& child) {
+      return !levels_.empty() && std::ranges::any_of(child.leaves(), &Filter::required);
+    };
+    const auto own = std::ranges::find_if(children, [&](const Filter& child) {
+      return child.form == Form::same && child.field == pivot && is_required(child);
+    });
+    json::array bound;  // A pivot acts only if a bound leaf comes first.
+    std::set<const Field*> taken;  // Paths on which it would bind one more leaf too.
+    if (own != children.end()) {
+      for (const Filter& leaf : own->children) bound.push_back(write_leaf(leaf, pivot, true));
+      taken.insert(pivot);
+    }
+    json::array rest;
+    for (const Filter& child : children) {
+      if (own != children.end() && &child == &*own) continue;
+      const bool is_direct = child.is_leaf() && is_required(child) && levels_.contains(child.field->level) &&
+                             (pivot == nullptr || child.sense == Sense::never ||
+                              child.test == Test::each_of || taken.insert(child.field->level).second);
+      if (is_direct) {
+        rest.push_back(write_leaf(child, pivot, true));
+      } else {
+        rest.push_back(levels_.empty() ? write(child) : around("or", write(child)));
+      }
+    }
+    bound.insert(bound.end(), rest.begin(), rest.end());
+    return group("and", std::move(bound), levels_.empty() ? nullptr : pivot);
+  }
+
+  SafeSqon result;
+
+ private:
+  json::object write(const Filter& filter) {
+    if (filter.is_leaf()) {
+      // Arranger does not pick entries by a leaf whose own group pivots on the leaf's level.
+      const Field* level = filter.field->level;
+      if (filter.picks || !levels_.contains(level)) return write_leaf(filter, nullptr, false);
+      return around("or", write_leaf(filter, level, false), level);
+    }
+    json::array content;
+    for (const Filter& child : filter.children) {
+      json::object node =
+          filter.form == Form::same ? write_leaf(child, filter.field, false) : write(child);
+      // A `not` directly inside another would be spliced into it.
+      if (filter.form == Form::none && node["op"] == "not") node = around("and", std::move(node));
+      content.push_back(std::move(node));
+    }
+    if (filter.form == Form::same) return group("and", std::move(content), filter.field);
+    return group(filter.form == Form::all ? "and" : (filter.form == Form::any ? "or" : "not"),
+                 std::move(content));
+  }
+
+  json::object write_leaf(const Filter& leaf, const Field* pivot, bool under_root) {
+    const Field& field = *leaf.field;
+    const bool picks =
+        field.level != nullptr && field.parent == field.level && pivot != field.level;
+    const auto is_prefix = [&](const Field* level) {
+      return level != field.level && level->level == nullptr && field.name.starts_with(level->name);
+    };
+    if ((levels_.contains(field.level) && (picks != leaf.picks || under_root != leaf.required)) ||
+        (under_root && std::ranges::any_of(levels_, is_prefix))) {
+      result.misplaced.insert(&leaf);
+    }
+    const auto is_huge = [](const Operand& one) {
+      return one.low > kMaxSafeInteger || one.low < -kMaxSafeInteger;
+    };
+    if (field.kind == Kind::integer && leaf.test > Test::each_of &&
+        std::ranges::any_of(leaf.operands, is_huge)) {
+      result.warnings.push_back(
+          fmt::format("Arranger rounds a bound above 2^53, such as the one on {}.", field.name));
+    }
+    return leaf_node(leaf);
+  }
+
+  std::set<const Field*> levels_;
+};
+
+}  // namespace
+
+SafeSqon safe_sqon(const Filter& filter, std::span<const Field* const> facets) {
+  Writer writer(facets);
+  writer.result.sqon = writer.write_root(filter);
+  return std::move(writer.result);
+}
+
+}  // namespace labport::catalogue

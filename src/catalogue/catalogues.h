@@ -1,0 +1,58 @@
+// All the catalogues that a server offers, by id.
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "catalogue/arranger/arranger.h"
+#include "catalogue/embedded/local_files.h"
+#include "catalogue/opensearch/cluster.h"
+
+namespace labport::catalogue {
+
+struct ClusterSource {
+  ClusterAddress address;
+  std::optional<fs::path> config_folder;
+};
+
+struct Sources {
+  std::map<std::string, std::variant<LocalSource, ClusterSource>> named;
+  std::optional<net::Url> arranger;
+  std::vector<std::string> allowed;  // If not empty, no other id exists.
+  std::chrono::milliseconds timeout{10'000};
+  net::ClientSettings client;
+
+  [[nodiscard]] bool empty() const { return named.empty() && !arranger; }
+};
+
+// Thread-safe. Making it reads no file and contacts no server.
+class Catalogues {
+ public:
+  explicit Catalogues(const Sources& sources);
+
+  // A name given here hides Arranger's catalogue of that id.
+  [[nodiscard]] Result<std::shared_ptr<Catalogue>> find(std::string_view id, const Work& work);
+
+  struct Listing {
+    std::vector<std::shared_ptr<Catalogue>> catalogues;  // By id.
+    std::optional<Error> arranger_failure;
+  };
+  [[nodiscard]] Listing list(const Work& work);
+
+  // Those that are known without asking a server.
+  [[nodiscard]] std::vector<std::string> configured_ids() const;
+
+ private:
+  [[nodiscard]] bool allows(std::string_view id) const;
+
+  net::Client client_;
+  std::vector<std::string> allowed_;
+  std::optional<Arranger> arranger_;
+  Arranger::Listing named_;
+};
+
+}  // namespace labport::catalogue

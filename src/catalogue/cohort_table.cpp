@@ -1,0 +1,164 @@
+#include "catalogue/cohort_table.h"
+
+#include <set>
+
+#include "base/text.h"
+#include "catalogue/dates.h"
+#include "catalogue/nearest.h"
+#include "db/names.h"
+
+namespace labport::catalogue {
+namespace {
+
+ColumnType column_type(const Field& field) {
+  if (field.kind == Kind::boolean) return ColumnType::boolean;
+  if (field.kind == Kind::integer) return ColumnType::integer;
+  if (field.kind == Kind::real) return ColumnType::real;
+  return field.kind == Kind::date ? ColumnType::timestamp : ColumnType::text;
+}
+
+// SQL's names ignore case, and an index's do not.
+std::vector<std::string> member_names(const Selection& selection) {
+  std::vector<std::string> keys;
+  for (const Selected& chosen : selection) keys.emplace_back(chosen.field->key());
+  return db::distinct_names(keys);
+}
+
+class TableWriter {
+ public:
+  explicit TableWriter(const Selection& selection) : selection_(selection) { prepare(selection); }
+
+  [[nodiscard]] std::vector<Column> columns() const {
+    std::vector<Column> all;
+    for (const Selected& chosen : selection_) {
+      const Field& field = *chosen.field;
+      const bool plain = !field.is_container() && !lists_.contains(&field);
+      all.push_back({.name = field.name,
+                     .type = plain ? column_type(field) : ColumnType::text,
+                     .nested_type = plain ? "" : sql_type(chosen)});
+    }
+    return all;
+  }
+
+  Result<void> add(const json::object& document, RowSink& sink) {
+    json::array values(selection_.size());
+    std::vector<Cell> cells(selection_.size());
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+      json::value& value = values[i] = TRY(converted(selection_[i], document));
+      if (value.is_structured()) value = to_text(value);
+      if (value.is_string()) cells[i] = std::string_view(value.get_string());
+      if (value.is_bool()) cells[i] = value.get_bool();
+      if (value.is_int64()) cells[i] = value.get_int64();
+      if (value.is_double()) cells[i] = value.get_double();
+    }
+    return outgrown ? Result<void>() : sink.add_row(cells);
+  }
+
+  bool outgrown = false;  // A column has become a list since the rows began.
+
+ private:
+  void prepare(const Selection& selection) {
+    for (const auto& [field, children] : selection) {
+      if (field->kind == Kind::nested || field->is_array == true) lists_.insert(field);
+      if (field->is_container()) names_[field] = member_names(children);
+      prepare(children);
+    }
+  }
+
+  [[nodiscard]] std::string sql_type(const Selected& chosen) const {
+    std::string type(db::sql_type(column_type(*chosen.field)));
+    if (chosen.field->is_container()) {
+      std::vector<std::string> members = names_.at(chosen.field);
+      for (std::size_t i = 0; i < members.size(); ++i) {
+        members[i] = db::sql_name(members[i]) + ' ' + sql_type(chosen.children[i]);
+      }
+      type = fmt::format("STRUCT({})", join(members, ", "));
+    }
+    return lists_.contains(chosen.field) ? type + "[]" : type;
+  }
+
+  Result<json::value> item(const Selected& chosen, const json::value& value) {
+    const Field& field = *chosen.field;
+    if (field.is_container()) {
+      if (!value.is_object())
+        return fail(kBadCatalogue, "A document's {} is no object.", field.name);
+      json::object members;
+      for (const auto& [name, child] : std::views::zip(names_.at(&field), chosen.children)) {
+        members[name] = TRY(converted(child, value.get_object()));
+      }
+      return members;
+    }
+    if (field.is_textual()) return json::string(scalar_text(value));
+    const std::optional<std::int64_t> rank = TRY(stored_rank(field, value));
+    if (!rank) return json::value();
+    if (field.kind == Kind::boolean) return json::value(*rank != 0);
+    if (field.kind == Kind::integer) return json::value(*rank);
+    if (field.kind == Kind::date) return json::string(iso_date(*rank));
+    // As written, and not as a float field rounds it.
+    return json::value(parse_finite(scalar_text(value)).value_or(real_of_rank(*rank)));
+  }
+
+  Result<json::value> converted(const Selected& chosen, const json::object& holder) {
+    const json::value& value = member(holder, chosen.field->key());
+    std::vector<const json::value*> given;
+    flatten(value, given);
+    json::array items;
+    for (const json::value* one : given) items.push_back(TRY(item(chosen, *one)));
+    if (value.is_array() && lists_.insert(chosen.field).second) outgrown = true;
+    // Arranger shows null as [null].
+    if (lists_.contains(chosen.field) && (!items.empty() || value == json::array())) return items;
+    return items.empty() ? json::value() : std::move(items.front());
+  }
+
+  const Selection& selection_;
+  std::set<const Field*> lists_;
+  std::map<const Field*, std::vector<std::string>> names_;
+};
+
+}  // namespace
+
+Result<Cohort> check_cohort(Sqon sqon, const std::vector<std::string>& fields,
+                            const Schema& schema) {
+  Problems problems;
+  std::vector<const Field*> leaves;
+  const auto add_leaves_of = [&](const Field* container) {
+    for (const Field& field : schema.fields()) {
+      const Field* at = &field;
+      while (at != nullptr && at != container) at = at->parent;
+      if (at == container && !field.is_container()) leaves.push_back(&field);
+    }
+  };
+  if (fields.empty()) add_leaves_of(nullptr);
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    const auto field = problems.take(fmt::format("fields[{}]", i), schema.field(fields[i]));
+    if (field) add_leaves_of(*field);
+  }
+  if (leaves.empty() && problems.empty()) problems.add("fields: none of them holds values.");
+  const Reason& reason = problems.empty() ? kInvalidSqon : kInvalidQuery;
+  Meaning meaning = interpret(std::move(sqon), schema, problems);
+  TRY(problems.check(reason));
+  return Cohort{.search = {.filter = std::move(meaning.filter), .selection = select(leaves)},
+                .notes = std::move(meaning.notes)};
+}
+
+Result<std::vector<std::string>> write_cohort(const Cohort& cohort, const Index& index,
+                                              const std::function<Result<RowSink*>()>& new_sink,
+                                              const Work& work) {
+  TableWriter writer(cohort.search.selection);
+  std::vector<std::string> warnings;
+  do {
+    RowSink& sink = *TRY(new_sink());
+    sink.set_columns(writer.columns());
+    writer.outgrown = false;
+    warnings = TRY(index.scan(
+        cohort.search, [&](const json::object& document) { return writer.add(document, sink); },
+        work));
+  } while (writer.outgrown);
+  warnings.append_range(index.warnings);
+  const Found probed = TRY(index.search({.probes = probes_for(cohort.search.filter)}, work));
+  warnings.append_range(absence_notes(index, probed.absent, work));
+  warnings.append_range(cohort.notes);
+  return warnings;
+}
+
+}  // namespace labport::catalogue

@@ -1,0 +1,118 @@
+#include "catalogue/documents.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/json.h"
+#include "base/text.h"
+#include "catalogue/values.h"
+
+namespace labport::catalogue {
+namespace {
+
+Selection& place_for(Selection& root, const Field* field) {
+  if (field == nullptr) return root;
+  Selection& siblings = place_for(root, field->parent);
+  const auto found = std::ranges::find(siblings, field, &Selected::field);
+  return (found != siblings.end() ? *found : siblings.emplace_back(field)).children;
+}
+
+bool is_path(std::string_view key) {
+  return key.contains('.') && !key.starts_with('.') && !key.ends_with('.') && !key.contains("..");
+}
+
+// Two values for one path make a list, as they would in an index.
+void put(json::object& into, std::string_view path, json::value value) {
+  if (is_path(path)) {
+    const std::size_t dot = path.find('.');
+    json::object inner(into.storage());
+    put(inner, path.substr(dot + 1), std::move(value));
+    return put(into, path.substr(0, dot), std::move(inner));
+  }
+  json::value& slot = into[path];
+  if (slot.is_null()) {
+    slot = std::move(value);
+  } else if (slot.is_object() && value.is_object()) {
+    for (auto& entry : value.get_object()) put(slot.get_object(), entry.key(), entry.value());
+  } else if (!value.is_null()) {
+    json::array both(into.storage());
+    both.push_back(std::move(slot));
+    both.push_back(std::move(value));
+    slot = std::move(both);
+  }
+}
+
+json::value typed(const Field& field, const json::value& value) {
+  if (value.is_null() || value.is_structured()) return value;
+  if (field.kind == Kind::keyword || field.kind == Kind::text)
+    return json::string(scalar_text(value));
+  if (!value.is_string() || field.kind == Kind::date || field.kind == Kind::other) return value;
+  if (field.kind == Kind::boolean) return value == "true";
+  if (const auto whole = parse_integer(value.get_string())) return *whole;
+  const auto number = parse_finite(value.get_string());
+  return number ? json::value(*number) : json::value();
+}
+
+json::value shaped(const Selected& chosen, const json::value& value) {
+  const Field& field = *chosen.field;
+  if (value.is_array()) {
+    json::array items;
+    for (const json::value& item : value.get_array()) items.push_back(shaped(chosen, item));
+    return items;
+  }
+  if (!field.is_container()) return typed(field, value);
+  return value.is_object() ? as_hit(value.get_object(), chosen.children) : json::value();
+}
+
+}  // namespace
+
+Selection select(std::span<const Field* const> leaves) {
+  Selection root;
+  for (const Field* leaf : leaves) place_for(root, leaf);
+  return root;
+}
+
+void tidy_document(json::value& document) {
+  if (document.is_double() && std::isnan(document.get_double())) document = nullptr;
+  if (json::array* items = document.if_array()) std::ranges::for_each(*items, tidy_document);
+  json::object* object = document.if_object();
+  if (object == nullptr) return;
+  bool has_paths = false;
+  for (auto& entry : *object) {
+    if (entry.value().is_structured() || entry.value().is_double()) tidy_document(entry.value());
+    has_paths = has_paths || is_path(entry.key());
+  }
+  if (!has_paths) return;
+  json::object expanded(object->storage());
+  for (auto& entry : *object) put(expanded, entry.key(), std::move(entry.value()));
+  *object = std::move(expanded);
+}
+
+json::object as_hit(const json::object& document, const Selection& selection) {
+  json::object hit;
+  for (const Selected& chosen : selection) {
+    const Field& field = *chosen.field;
+    json::value value = shaped(chosen, member(document, field.key()));
+    const bool is_list = field.kind == Kind::nested || field.is_array == true;
+    // Arranger shows an explicit null in a declared list as [null].
+    const bool has_item = !value.is_null() || (field.declared_array && !field.is_container() &&
+                                               document.contains(field.key()));
+    json::value& slot = hit[graphql_name(field.key())];
+    if (is_list && has_item && !value.is_array()) {
+      slot.emplace_array().push_back(std::move(value));
+    } else {
+      slot = std::move(value);
+    }
+  }
+  return hit;
+}
+
+void flatten(const json::value& value, std::vector<const json::value*>& values) {
+  if (!value.is_array()) {
+    if (!value.is_null()) values.push_back(&value);
+    return;
+  }
+  for (const json::value& item : value.get_array()) flatten(item, values);
+}
+
+}  // namespace labport::catalogue

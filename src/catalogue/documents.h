@@ -1,0 +1,31 @@
+// Documents on their way out: the fields chosen, in the shape that a result or a table gives them.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "catalogue/schema.h"
+
+namespace labport::catalogue {
+
+struct Selected {
+  const Field* field = nullptr;
+  std::vector<Selected> children;
+};
+
+using Selection = std::vector<Selected>;
+
+// `leaves` as a tree, in the order first named.
+[[nodiscard]] Selection select(std::span<const Field* const> leaves);
+
+// Turns {"a.b": 1} into {"a": {"b": 1}}, as an index reads it, and NaN into null.
+void tidy_document(json::value& document);
+
+// A tidy document as a hit: GraphQL's names, null for what is absent, and values of their field's
+// type. A list is never cut to its first value.
+[[nodiscard]] json::object as_hit(const json::object& document, const Selection& selection);
+
+// Appends the values in `value`, which may be a list of lists, leaving out nulls.
+void flatten(const json::value& value, std::vector<const json::value*>& values);
+
+}  // namespace labport::catalogue

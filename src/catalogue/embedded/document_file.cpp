@@ -1,0 +1,226 @@
+#include "catalogue/embedded/document_file.h"
+
+#include <algorithm>
+#include <boost/json/monotonic_resource.hpp>
+#include <boost/json/parse.hpp>
+#include <set>
+
+#include "base/json.h"
+#include "base/temp_directory.h"
+#include "base/text.h"
+#include "catalogue/dates.h"
+#include "catalogue/documents.h"
+#include "catalogue/reasons.h"
+#include "db/names.h"
+#include "tables/json_records.h"
+#include "tables/text_file.h"
+
+namespace labport::catalogue {
+namespace {
+
+Result<json::value> parse_document(std::string_view text, json::storage_ptr storage = {}) {
+  json::parse_options options;
+  options.max_depth = kDefaultJsonDepth;
+  options.numbers = json::number_precision::precise;
+  options.allow_infinity_and_nan = true;  // Python writes them.
+  boost::system::error_code error;
+  json::value value = json::parse(text, error, std::move(storage), options);
+  if (error) return fail(kBadCatalogue, "it is not valid JSON: {}.", error.message());
+  return value;
+}
+
+// SQL writes a space before a time, where an index wants a T.
+void respell_times(json::value& value) {
+  if (json::array* items = value.if_array()) std::ranges::for_each(*items, respell_times);
+  if (json::object* members = value.if_object()) {
+    for (auto& entry : *members) respell_times(entry.value());
+  }
+  json::string* text = value.if_string();
+  if (text != nullptr && text->size() > kDayLength && parse_iso_date(*text))
+    (*text)[kDayLength] = 'T';
+}
+
+// A dot in a header makes an object, unless that is malformed or hides another column.
+std::vector<std::string> field_names(const std::vector<Column>& columns,
+                                     std::vector<std::string>& warnings) {
+  std::set<std::string_view> given;
+  for (const Column& column : columns) given.insert(column.name);
+  std::vector<std::string> names;
+  for (const Column& column : columns) {
+    std::string& name = names.emplace_back(column.name);
+    bool fit = !name.starts_with('.') && !name.ends_with('.') && !name.contains("..");
+    for (std::size_t dot = name.find('.'); dot != std::string::npos;
+         dot = name.find('.', dot + 1)) {
+      fit = fit && !given.contains(name.substr(0, dot));
+    }
+    if (!fit) std::ranges::replace(name, '.', '_');
+  }
+  names = db::distinct_names(names);
+  for (const auto& [name, column] : std::views::zip(names, columns)) {
+    if (name == column.name) continue;
+    warnings.push_back(fmt::format("The column {} is the field {}.", quote(column.name), name));
+  }
+  return names;
+}
+
+}  // namespace
+
+class DocumentFile::Reader final : public RowSink {
+ public:
+  Reader(const SourceFile& file, std::size_t max_bytes, const Work& work)
+      : file_(file), max_bytes_(max_bytes), work_(work) {
+    documents.name_ = file.name();
+  }
+
+  Result<void> read() {
+    const tables::Format format = TRY(tables::format_of(file_));
+    TRY(check_size(file_.stamp().size));
+    tables::Report report;
+    if (format == tables::Format::json && !to_lower(file_.name()).ends_with(".json")) {
+      return read_lines();
+    }
+    if (format == tables::Format::json) {
+      TRY(tables::read_json_records(file_, {}, report,
+                                    [&](const json::value& record) { return add_value(record); }));
+    } else if (db::Database database = TRY(db::Database::open());
+               format == tables::Format::parquet) {
+      TRY(read_parquet(database));
+    } else {
+      documents.unit_ = "Data row";
+      const TempDirectory scratch = TRY(TempDirectory::create());
+      report = TRY(tables::read_table(database, file_, scratch.path() / "text", {}, *this));
+    }
+    documents.warnings.append_range(report.warnings);
+    return {};
+  }
+
+  void set_columns(std::vector<Column> columns) override {
+    keys_ = field_names(columns, documents.warnings);
+    columns_ = std::move(columns);
+  }
+
+  Result<void> add_row(std::span<const Cell> row) override {
+    json::object document;
+    for (const auto& [key, column, cell] : std::views::zip(keys_, columns_, row)) {
+      json::value& value = document[key];
+      std::visit(
+          [&]<class T>(const T& given) {
+            if constexpr (!std::same_as<T, std::monostate>) value = given;
+          },
+          cell);
+      if (column.type != ColumnType::text) respell_times(value);
+    }
+    return add_value(std::move(document));
+  }
+
+  DocumentFile documents;
+
+ private:
+  [[nodiscard]] Result<void> check_size(std::size_t bytes) const {
+    if (bytes <= max_bytes_) return work_.check();
+    return fail(kCatalogueTooLarge, "{} comes to more than {} bytes (LABPORT_MAX_CATALOGUE_BYTES).",
+                quote(file_.name()), max_bytes_);
+  }
+
+  Result<void> add(std::string_view text, std::size_t number) {
+    constexpr std::size_t kBlockBytes = std::size_t{1} << 20U;
+    std::deque<std::vector<char>>& blocks = documents.blocks_;
+    bytes_ += text.size();
+    TRY(check_size(bytes_));
+    if (blocks.empty() || blocks.back().capacity() - blocks.back().size() < text.size()) {
+      blocks.emplace_back().reserve(std::max(kBlockBytes, text.size()));
+    }
+    const auto start = blocks.back().insert(blocks.back().end(), text.begin(), text.end());
+    documents.places_.emplace_back(std::string_view(start, blocks.back().end()), number);
+    return {};
+  }
+
+  Result<void> add_value(json::value record) {
+    tidy_document(record);
+    return add(to_text(record), documents.size() + 1);
+  }
+
+  Result<void> read_lines() {
+    documents.unit_ = "Line";
+    std::string line;
+    std::size_t number = 1;
+    const auto end_line = [&] {
+      Result<void> added = trim(line).empty() ? Result<void>() : add(line, number);
+      line.clear();
+      ++number;
+      return added;
+    };
+    TRY(tables::read_as_text(file_, {}, [&](std::string_view piece) -> Result<void> {
+      for (std::size_t end = piece.find('\n'); end != std::string_view::npos;
+           end = piece.find('\n')) {
+        line += piece.substr(0, end);
+        TRY(end_line());
+        piece.remove_prefix(end + 1);
+      }
+      line += piece;
+      work_.report({.stage = "reading the file", .done = bytes_, .total = file_.stamp().size});
+      return {};
+    }));
+    return end_line();
+  }
+
+  Result<void> read_parquet(db::Database& database) {
+    // Under a plain name, since DuckDB takes brackets in a path for a pattern.
+    const TempDirectory scratch = TRY(TempDirectory::create());
+    const fs::path link = scratch.path() / "table";
+    fs::create_symlink(file_.path(), link);
+    TRY(database.execute("SET TimeZone = 'UTC'"));
+    db::Rows rows = TRY(database.query(
+        "SELECT to_json(labport_row)::VARCHAR FROM read_parquet($1, hive_partitioning = false) "
+        "labport_row",
+        {link.native()}));
+    while (TRY(rows.next())) {
+      json::value record = TRY(parse_document(std::get<std::string_view>(rows.row().front())));
+      respell_times(record);
+      TRY(add_value(std::move(record)));
+    }
+    return {};
+  }
+
+  const SourceFile& file_;
+  std::size_t max_bytes_;
+  const Work& work_;
+  std::size_t bytes_ = 0;
+  std::vector<Column> columns_;
+  std::vector<std::string> keys_;
+};
+
+Result<DocumentFile> DocumentFile::read(const SourceFile& file, std::size_t max_bytes,
+                                        const Work& work) {
+  Reader reader(file, max_bytes, work);
+  TRY(file.if_unchanged(reader.read()));
+  return std::move(reader.documents);
+}
+
+std::string DocumentFile::place_of(std::size_t position) const {
+  return fmt::format("{} {} of {}", unit_, places_.at(position).number, name_);
+}
+
+Result<json::object> DocumentFile::document(std::size_t position, json::storage_ptr storage) const {
+  Result<json::value> value = parse_document(places_.at(position).text, std::move(storage));
+  if (!value || !value->is_object()) {
+    return fail(kBadCatalogue, "{}: {}", place_of(position),
+                value ? "it is not a JSON object." : value.error().message);
+  }
+  tidy_document(*value);
+  return std::move(value->get_object());
+}
+
+Result<void> DocumentFile::visit_batch(
+    std::size_t batch, const std::function<Result<void>(const json::object&)>& visit) const {
+  std::vector<unsigned char> buffer(std::size_t{256} << 10U);
+  for (std::size_t i = batch * kBatchSize; i < std::min(size(), (batch + 1) * kBatchSize); ++i) {
+    json::monotonic_resource arena(buffer.data(), buffer.size());
+    if (const Result<void> done = visit(TRY(document(i, &arena))); !done) {
+      return fail(kBadCatalogue, "{}: {}", place_of(i), done.error().message);
+    }
+  }
+  return {};
+}
+
+}  // namespace labport::catalogue

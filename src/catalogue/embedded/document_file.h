@@ -1,0 +1,55 @@
+// The documents of a local file, held in memory as JSON text.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/file.h"
+#include "base/work.h"
+
+namespace labport::catalogue {
+
+// Reading is thread-safe.
+class DocumentFile {
+ public:
+  // JSON Lines, JSON, CSV, TSV, xlsx or Parquet, by its name. Fails with `catalogue_too_large` once
+  // the text passes `max_bytes`. A line's JSON is not parsed until it is visited.
+  [[nodiscard]] static Result<DocumentFile> read(const SourceFile& file, std::size_t max_bytes,
+                                                 const Work& work);
+
+  [[nodiscard]] std::size_t size() const { return places_.size(); }
+
+  // Such as `Line 7 of documents.jsonl`.
+  [[nodiscard]] std::string place_of(std::size_t position) const;
+
+  // Tidy. Fails with `bad_catalogue`, naming its place.
+  [[nodiscard]] Result<json::object> document(std::size_t position,
+                                              json::storage_ptr storage = {}) const;
+
+  // Documents come in batches, for threads to share.
+  [[nodiscard]] std::size_t batch_count() const { return (size() + kBatchSize - 1) / kBatchSize; }
+  // An error of `visit` comes back as `bad_catalogue`, with the document's place.
+  [[nodiscard]] Result<void> visit_batch(
+      std::size_t batch, const std::function<Result<void>(const json::object&)>& visit) const;
+
+  std::vector<std::string> warnings;
+
+ private:
+  class Reader;
+  static constexpr std::size_t kBatchSize = 4096;
+
+  struct Place {
+    std::string_view text;
+    std::size_t number;  // Of its line, record or row.
+  };
+
+  std::string name_;
+  std::string_view unit_ = "Record";
+  std::deque<std::vector<char>> blocks_;
+  std::vector<Place> places_;
+};
+
+}  // namespace labport::catalogue

@@ -1,0 +1,11 @@
+// A catalogue served from a local file, indexed in memory when first used and whenever it changes.
+#pragma once
+
+#include "catalogue/back_end.h"
+#include "catalogue/embedded/local_files.h"
+
+namespace labport::catalogue {
+
+[[nodiscard]] std::shared_ptr<Catalogue> embedded_catalogue(std::string id, LocalSource source);
+
+}  // namespace labport::catalogue

@@ -1,0 +1,30 @@
+// Filters, sorts and aggregations on an inverted index.
+#pragma once
+
+#include <boost/dynamic_bitset.hpp>
+#include <vector>
+
+#include "catalogue/back_end.h"
+#include "catalogue/embedded/postings.h"
+#include "catalogue/sqon/logic.h"
+
+namespace labport::catalogue {
+
+using EntrySet = boost::dynamic_bitset<std::uint64_t>;
+
+// The entries of `level`, or the documents, that pass.
+[[nodiscard]] Result<EntrySet> matches(const InvertedIndex& index, const Logic& logic,
+                                       const Field* level, const Work& work);
+
+// The first `count` of `documents` in sorted order. Ties keep the order of the file.
+[[nodiscard]] Result<std::vector<EntryId>> first_sorted(const InvertedIndex& index,
+                                                        const EntrySet& documents,
+                                                        std::span<const SortKey> sort,
+                                                        std::size_t count);
+
+// `documents` are those that match the scope's filter.
+[[nodiscard]] Result<Facet> aggregate(const InvertedIndex& index, const Field& field,
+                                      EntrySet documents, const FacetScope& scope,
+                                      std::size_t bucket_limit, const Work& work);
+
+}  // namespace labport::catalogue

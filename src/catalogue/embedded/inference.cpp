@@ -1,0 +1,139 @@
+#include "catalogue/embedded/inference.h"
+
+#include <atomic>
+#include <boost/unordered/unordered_flat_map.hpp>
+
+#include "base/parallel.h"
+#include "base/text.h"
+#include "catalogue/dates.h"
+#include "catalogue/embedded/key_hash.h"
+#include "catalogue/mapping.h"
+#include "catalogue/reasons.h"
+
+namespace labport::catalogue {
+namespace {
+
+// What the values at one path have been.
+class Survey {
+ public:
+  Result<void> add_members(const json::object& object, std::size_t& fields) {
+    for (const auto& [key, value] : object) {
+      Survey& member = child(key, fields);
+      if (fields > kMaxFields)
+        return fail(kBadCatalogue, "there are more than {} fields.", kMaxFields);
+      if (member.seen_ == 0 && (trim(key).empty() || std::string_view(key).contains('.'))) {
+        return fail(kBadCatalogue, "{} cannot name a field.", quote(key));
+      }
+      TRY(member.add(value, false, fields));
+    }
+    return {};
+  }
+
+  void absorb(const Survey& other, std::size_t& fields) {
+    seen_ |= other.seen_;
+    for (const Survey& one : other.children_) child(one.key_, fields).absorb(one, fields);
+  }
+
+  // Where values and objects mix, the field is an object, and indexing names the first misfit.
+  [[nodiscard]] json::object mapping() const {
+    json::object entry;
+    if (has(kListedObject)) entry["type"] = "nested";
+    if (seen_ != 0 && !has(kObject)) entry["type"] = scalar_type();
+    if (seen_ == 0 && children_.empty()) entry["type"] = "keyword";
+    if (has(kSpacedDate) && scalar_type() == "date") {
+      entry["format"] = "strict_date_optional_time||yyyy-MM-dd HH:mm:ss||epoch_millis";
+    }
+    if (!children_.empty()) entry["properties"] = properties();
+    return entry;
+  }
+
+  [[nodiscard]] json::object properties() const {
+    json::object all;
+    for (const Survey& one : children_) all[one.key_] = one.mapping();
+    return all;
+  }
+
+ private:
+  static constexpr unsigned kBoolean = 1;
+  static constexpr unsigned kInteger = 2;
+  static constexpr unsigned kReal = 4;
+  static constexpr unsigned kDate = 8;
+  static constexpr unsigned kSpacedDate = 16;
+  static constexpr unsigned kText = 32;
+  static constexpr unsigned kObject = 64;
+  static constexpr unsigned kListedObject = 128;
+  static constexpr unsigned kBlank = 256;
+
+  [[nodiscard]] bool has(unsigned kinds) const { return (seen_ & kinds) != 0; }
+
+  [[nodiscard]] std::string_view scalar_type() const {
+    // Exports write "" for a missing number, and an index reads it so.
+    const auto only = [&](unsigned kinds) { return has(kinds) && !has(~(kinds | kBlank)); };
+    if (seen_ == kBoolean) return "boolean";
+    if (only(kInteger)) return "long";
+    if (only(kInteger | kReal)) return "double";
+    return only(kDate | kSpacedDate) && !has(kBlank) ? "date" : "keyword";
+  }
+
+  static unsigned kind_of(std::string_view text) {
+    constexpr std::size_t kSpacedLength = std::string_view("2020-06-15 08:30:00").size();
+    if (text.empty()) return kBlank;
+    if (text.size() < kDayLength || !parse_iso_date(text)) return kText;
+    if (!text.contains(' ')) return kDate;
+    return text.size() == kSpacedLength && text[kSpacedLength - 3] == ':' ? kSpacedDate : kText;
+  }
+
+  Survey& child(std::string_view key, std::size_t& fields) {
+    if (const auto known = places_.find(key); known != places_.end())
+      return children_[known->second];
+    ++fields;
+    places_.emplace(key, children_.size());
+    children_.emplace_back().key_ = key;
+    return children_.back();
+  }
+
+  Result<void> add(const json::value& value, bool listed, std::size_t& fields) {
+    if (value.is_array()) {
+      for (const json::value& item : value.get_array()) TRY(add(item, true, fields));
+    } else if (value.is_object()) {
+      seen_ |= listed ? kObject | kListedObject : kObject;
+      return add_members(value.get_object(), fields);
+    } else if (value.is_string()) {
+      if (!has(kText)) seen_ |= kind_of(value.get_string());
+    } else if (value.is_number()) {
+      seen_ |= value.is_int64() ? kInteger : (value.is_double() ? kReal : kText);
+    } else if (value.is_bool()) {
+      seen_ |= kBoolean;
+    }
+    return {};
+  }
+
+  std::string key_;
+  unsigned seen_ = 0;
+  std::vector<Survey> children_;  // In the order first met.
+  boost::unordered_flat_map<std::string, std::size_t, KeyHash, std::equal_to<>> places_;
+};
+
+}  // namespace
+
+Result<json::object> infer_index(const DocumentFile& documents, const Work& work) {
+  std::vector<Survey> parts(documents.batch_count());
+  std::atomic<std::uint64_t> done = 0;
+  TRY(parallel_for(parts.size(), worker_threads(), [&](std::size_t batch) -> Result<void> {
+    TRY(work.check());
+    work.report({.stage = "finding the fields", .done = done++, .total = parts.size()});
+    std::size_t fields = 0;
+    return documents.visit_batch(batch, [&](const json::object& document) {
+      return parts[batch].add_members(document, fields);
+    });
+  }));
+  Survey whole;
+  for (std::size_t fields = 0; const Survey& part : parts) whole.absorb(part, fields);
+  const json::object settings{{"index.mapping.total_fields.limit", kMaxFields},
+                              {"index.mapping.nested_fields.limit", kMaxFields},
+                              {"index.mapping.nested_objects.limit", 1'000'000}};
+  return json::object{{"settings", settings},
+                      {"mappings", json::object{{"properties", whole.properties()}}}};
+}
+
+}  // namespace labport::catalogue

@@ -1,0 +1,297 @@
+#include "catalogue/embedded/postings.h"
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <cstring>
+#include <numeric>
+
+#include "base/json.h"
+#include "base/parallel.h"
+#include "base/text.h"
+#include "catalogue/embedded/key_hash.h"
+#include "catalogue/reasons.h"
+#include "catalogue/values.h"
+#include "catalogue/words.h"
+
+namespace labport::catalogue {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+constexpr std::uint64_t kSignBit = std::uint64_t{1} << 63U;
+
+template <class Value>
+using ByKey = boost::unordered_flat_map<std::string, Value, KeyHash, std::equal_to<>>;
+
+// What indexing needs to know of a field, looked up once.
+struct Plan {
+  ByKey<const Field*> members;
+  std::vector<const Field*> indexed_in;  // Itself, and where copy_to sends it.
+  json::value null_value;
+  std::size_t longest = std::numeric_limits<std::size_t>::max();
+};
+
+// By position, and then one for the document.
+std::vector<Plan> plan_fields(const Schema& schema) {
+  std::vector<Plan> plans(schema.fields().size() + 1);
+  for (const Field& field : schema.fields()) {
+    if (member(field.options, "enabled") == false) continue;
+    (field.parent != nullptr ? plans[field.parent->position] : plans.back())
+        .members.emplace(field.key(), &field);
+    Plan& plan = plans[field.position];
+    if (check_searchable(field)) plan.indexed_in.push_back(&field);
+    for (const json::value& name : as_list(member(field.options, "copy_to"))) {
+      const Field* target = schema.find(scalar_text(name));
+      if (target != nullptr && !target->is_container() && check_searchable(*target) &&
+          (target->level == nullptr || std::ranges::contains(field.levels(), target->level))) {
+        plan.indexed_in.push_back(target);
+      }
+    }
+    plan.null_value = member(field.options, "null_value");
+    if (const auto most = parse_integer(scalar_text(member(field.options, "ignore_above")))) {
+      plan.longest = static_cast<std::size_t>(*most);
+    }
+  }
+  return plans;
+}
+
+// One field's share of a batch. Codes and entries count from the start of the batch.
+struct Part {
+  ByKey<std::uint32_t> codes;
+  std::vector<std::pair<std::uint32_t, EntryId>> values;
+  std::vector<EntryId> wordless;
+  Level level;
+  bool had_list = false;
+  bool had_copies = false;
+
+  void add(std::string_view key, EntryId entry) {
+    auto code = codes.find(key);
+    if (code == codes.end()) code = codes.emplace(key, codes.size()).first;
+    values.emplace_back(code->second, entry);
+  }
+};
+
+class Batch {
+ public:
+  explicit Batch(const std::vector<Plan>& plans) : plans_(&plans) {}
+
+  Result<void> add_document(const json::object& document) {
+    ++documents_;
+    return add_members(plans_->back(), document);
+  }
+
+  [[nodiscard]] Part* part(const Field& field) const {
+    return field.position < parts_.size() ? parts_[field.position].get() : nullptr;
+  }
+
+  [[nodiscard]] EntryId size_of(const Field* level) const {
+    if (level == nullptr) return documents_;
+    return part(*level) == nullptr ? 0 : static_cast<EntryId>(part(*level)->level.parents.size());
+  }
+
+ private:
+  Part& part_for(const Field& field) {
+    if (parts_.empty()) parts_.resize(plans_->size());
+    if (!parts_[field.position]) parts_[field.position] = std::make_unique<Part>();
+    return *parts_[field.position];
+  }
+
+  Result<void> add_members(const Plan& plan, const json::object& object) {
+    for (const auto& [key, value] : object) {
+      const auto known = plan.members.find(std::string_view(key));
+      if (known != plan.members.end()) TRY(add_value(*known->second, value));
+    }
+    return {};
+  }
+
+  Result<void> add_value(const Field& field, const json::value& value) {
+    const Plan& plan = (*plans_)[field.position];
+    if (value.is_array()) {
+      part_for(field).had_list = true;
+      for (const json::value& item : value.get_array()) TRY(add_value(field, item));
+      return {};
+    }
+    if (value.is_null()) {
+      for (const Field* target : plan.indexed_in) {
+        const json::value& instead = (*plans_)[target->position].null_value;
+        if (!instead.is_null()) TRY(add_scalar(*target, instead));
+      }
+      return {};
+    }
+    if (field.is_container() != value.is_object() && field.kind != Kind::other) {
+      return fail(kBadCatalogue, "{} is of type {}, but holds {}.", field.name, field.type,
+                  quote(scalar_text(value)));
+    }
+    if (field.kind == Kind::nested) {
+      Level& level = part_for(field).level;
+      level.parents.push_back(size_of(field.level) - 1);
+      level.documents.push_back(documents_ - 1);
+    }
+    if (field.is_container()) return add_members(plan, value.get_object());
+    for (const Field* target : plan.indexed_in) {
+      TRY(add_scalar(*target, value));
+      if (target != &field) part_for(*target).had_copies = true;
+    }
+    return {};
+  }
+
+  Result<void> add_scalar(const Field& field, const json::value& value) {
+    Part& part = part_for(field);
+    const EntryId entry = size_of(field.level) - 1;
+    if (!field.is_textual()) {
+      if (const auto rank = TRY(stored_rank(field, value))) part.add(key_of_rank(*rank), entry);
+      return {};
+    }
+    const std::string spelled = value.is_string() ? "" : to_text(value);
+    const std::string_view text =
+        value.is_string() ? std::string_view(value.get_string()) : spelled;
+    const std::size_t longest = (*plans_)[field.position].longest;
+    if (field.kind == Kind::text) {
+      const std::vector<std::string> words = words_of(text);
+      for (const std::string& word : words) part.add(word, entry);
+      if (words.empty()) part.wordless.push_back(entry);
+    } else if (text.size() <= longest || character_count(text) <= longest) {
+      part.add(text, entry);
+    }
+    return {};
+  }
+
+  const std::vector<Plan>* plans_;
+  std::vector<std::unique_ptr<Part>> parts_;
+  EntryId documents_ = 0;
+};
+
+// Each batch's part of a field, with the number that its first entry has in the whole.
+std::vector<std::pair<Part*, EntryId>> parts_of(const std::vector<Batch>& batches,
+                                                const Field& field, const Field* level) {
+  std::vector<std::pair<Part*, EntryId>> parts;
+  EntryId first = 0;
+  for (const Batch& batch : batches) {
+    if (Part* part = batch.part(field)) parts.emplace_back(part, first);
+    first += batch.size_of(level);
+  }
+  return parts;
+}
+
+Level join_level(const std::vector<Batch>& batches, const Field& field) {
+  Level whole;
+  for (const auto& [part, first] : parts_of(batches, field, field.level)) {
+    for (const EntryId parent : part->level.parents) whole.parents.push_back(first + parent);
+  }
+  for (const auto& [part, first] : parts_of(batches, field, nullptr)) {
+    for (const EntryId one : part->level.documents) whole.documents.push_back(first + one);
+  }
+  return whole;
+}
+
+Postings join_postings(const std::vector<Batch>& batches, const Field& field) {
+  const auto parts = parts_of(batches, field, field.level);
+  boost::unordered_flat_map<std::string_view, std::uint32_t> places;
+  for (const Part* part : parts | std::views::keys) {
+    for (const std::string& key : part->codes | std::views::keys) places.emplace(key, 0);
+  }
+  Postings whole;
+  whole.keys.reserve(places.size());
+  for (const std::string_view key : places | std::views::keys) whole.keys.emplace_back(key);
+  std::ranges::sort(whole.keys);
+  for (std::uint32_t place = 0; const std::string& key : whole.keys) places[key] = place++;
+
+  whole.starts.resize(whole.keys.size() + 1);
+  for (Part* part : parts | std::views::keys) {
+    std::vector<std::uint32_t> place_of_code(part->codes.size());
+    for (const auto& [key, code] : part->codes) place_of_code[code] = places[key];
+    for (auto& [code, entry] : part->values) ++whole.starts[(code = place_of_code[code]) + 1];
+  }
+  std::partial_sum(whole.starts.begin(), whole.starts.end(), whole.starts.begin());
+  whole.entries.resize(whole.starts.back());
+  std::vector<std::size_t> next = whole.starts;
+  for (const auto& [part, first] : parts) {
+    for (const auto& [place, entry] : std::exchange(part->values, {})) {
+      whole.entries[next[place]++] = first + entry;
+    }
+    for (const EntryId entry : part->wordless) whole.wordless.push_back(first + entry);
+  }
+  return whole;
+}
+
+}  // namespace
+
+std::string key_of_rank(std::int64_t rank) {
+  const auto bytes = std::bit_cast<std::array<char, sizeof rank>>(
+      std::byteswap(static_cast<std::uint64_t>(rank) ^ kSignBit));
+  return {bytes.begin(), bytes.end()};
+}
+
+std::int64_t rank_of_key(std::string_view key) {
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, key.data(), std::min(key.size(), sizeof bits));
+  return static_cast<std::int64_t>(std::byteswap(bits) ^ kSignBit);
+}
+
+std::size_t Postings::place_of(std::string_view key) const {
+  return static_cast<std::size_t>(std::ranges::lower_bound(keys, key, std::less()) - keys.begin());
+}
+
+bool Postings::has(std::string_view key) const {
+  return std::ranges::binary_search(keys, key, std::less());
+}
+
+Result<void> check_searchable(const Field& field) {
+  const auto refuse = [&](std::string_view what) {
+    return fail(kUnsupportedQuery,
+                "{} has {}, which needs OpenSearch: use `labport catalogue push`.", field.name,
+                what);
+  };
+  if (field.kind == Kind::other) return refuse("the type " + field.type);
+  if (field.options.contains("normalizer")) return refuse("a normalizer");
+  if (string_at(field.options, "analyzer").value_or("standard") != "standard") {
+    return refuse("an analyzer of its own");
+  }
+  const std::string_view formats = string_at(field.options, "format").value_or("");
+  for (const auto part : std::views::split(formats, std::string_view("||"))) {
+    std::string_view format(part);
+    if (format.starts_with("strict_")) format.remove_prefix(std::string_view("strict_").size());
+    if (!format.starts_with("date") && !format.starts_with("epoch_") &&
+        !format.starts_with("yyyy-MM-dd") && !format.starts_with("uuuu-MM-dd") &&
+        format != "yyyy" && format != "yyyy-MM" && !format.starts_with("year")) {
+      return refuse(fmt::format("the date format {}", format));
+    }
+  }
+  for (const Field* at = &field; at != nullptr; at = at->parent) {
+    if (member(at->options, "enabled") != false) continue;
+    return fail(kUnsupportedQuery, "The mapping leaves {} out of the index.", at->name);
+  }
+  return {};
+}
+
+Result<InvertedIndex> index_documents(const DocumentFile& documents, Schema& schema,
+                                      const Work& work) {
+  const std::vector<Plan> plans = plan_fields(schema);
+  std::vector<Batch> batches;
+  while (batches.size() < documents.batch_count()) batches.emplace_back(plans);
+  std::atomic<std::uint64_t> done = 0;
+  TRY(parallel_for(batches.size(), worker_threads(), [&](std::size_t i) -> Result<void> {
+    TRY(work.check());
+    work.report({.stage = "indexing documents", .done = done++, .total = batches.size()});
+    return documents.visit_batch(i, std::bind_front(&Batch::add_document, &batches[i]));
+  }));
+
+  const std::size_t fields = schema.fields().size();
+  InvertedIndex index{.document_count = documents.size(),
+                      .postings = std::vector<Postings>(fields),
+                      .levels = std::vector<Level>(fields)};
+  TRY(parallel_for(fields, worker_threads(), [&](std::size_t i) -> Result<void> {
+    Field& field = schema.fields()[i];
+    if (field.kind == Kind::nested) index.levels[i] = join_level(batches, field);
+    if (!field.is_container()) index.postings[i] = join_postings(batches, field);
+    field.is_array = field.declared_array ||
+                     std::ranges::any_of(parts_of(batches, field, nullptr), [](const auto& one) {
+                       return one.first->had_list || one.first->had_copies;
+                     });
+    return work.check();
+  }));
+  return index;
+}
+
+}  // namespace labport::catalogue

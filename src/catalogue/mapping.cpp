@@ -1,0 +1,107 @@
+#include "catalogue/mapping.h"
+
+#include <algorithm>
+
+#include "base/json.h"
+#include "base/text.h"
+#include "catalogue/reasons.h"
+#include "tables/text_file.h"
+
+namespace labport::catalogue {
+namespace {
+
+Result<void> add_properties(Schema& schema, const json::object& holder, const std::string& prefix) {
+  const json::object* properties = object_at(holder, "properties");
+  if (properties == nullptr) return {};
+  for (const auto& [key, value] : *properties) {
+    const std::string name = prefix + std::string(key);
+    if (!value.is_object()) return fail(kBadCatalogue, "The mapping of {} is no object.", name);
+    if (schema.fields().size() == kMaxFields) {
+      return fail(kBadCatalogue, "The mapping has more than {} fields.", kMaxFields);
+    }
+    const json::object& mapping = value.get_object();
+    Field& field = schema.add(
+        {.name = name, .type = std::string(string_at(mapping, "type").value_or("object"))});
+    for (const auto& [option, setting] : mapping) {
+      if (option != "type" && option != "properties") field.options[option] = setting;
+    }
+    TRY(add_properties(schema, mapping, name + '.'));
+  }
+  return {};
+}
+
+void apply_extended(Schema& schema, const json::object& entry) {
+  const Field* known = schema.find(string_at(entry, "fieldName").value_or(""));
+  if (known == nullptr) return;
+  Field& field = schema.fields()[known->position];
+  if (const auto name = string_at(entry, "displayName"); name && !name->empty()) {
+    field.display_name = *name;
+  }
+  if (const auto unit = string_at(entry, "unit")) field.unit = *unit;
+  if (const json::value* flag = entry.if_contains("isArray"); flag != nullptr && flag->is_bool()) {
+    field.is_array = field.declared_array = flag->get_bool();
+  }
+}
+
+}  // namespace
+
+Result<json::object> read_json_file(const fs::path& path) {
+  std::error_code absent;
+  const SourceFile file =
+      TRY(SourceFile::open(fs::weakly_canonical(path, absent), path.filename()));
+  const Result<json::value> parsed = parse_json(TRY(tables::read_whole_text(file, {})));
+  if (parsed && parsed->is_object()) return parsed->get_object();
+  return fail(kBadCatalogue, "{} must hold one JSON object. {}", quote(file.name()),
+              parsed ? "" : parsed.error().message);
+}
+
+std::vector<fs::path> config_files(const fs::path& folder) {
+  std::vector<fs::path> files;
+  std::error_code absent;
+  for (const fs::path& path : fs::directory_iterator(folder, absent)) {
+    const bool hidden = path.filename().native().starts_with('.');
+    if (!hidden && to_lower(path.extension().native()) == ".json") files.push_back(path);
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+Result<json::object> read_config(const fs::path& folder) {
+  json::object config;
+  for (const fs::path& path : config_files(folder)) {
+    const json::object part = TRY(read_json_file(path));
+    if (!string_at(part, "nestingPrefix").value_or("").empty()) {
+      return fail(kBadCatalogue, "{} sets nestingPrefix, which only Arranger itself can serve.",
+                  quote(path.filename().native()));
+    }
+    for (const char* key : {"description", "documentType"}) {
+      if (const auto text = string_at(part, key)) config[key] = *text;
+    }
+    if (const json::value* more = part.if_contains("extended"); more != nullptr) {
+      if (!more->is_array()) return fail(kBadCatalogue, "The config's `extended` is no list.");
+      json::array& all = config.emplace("extended", json::array()).first->value().get_array();
+      all.insert(all.end(), more->get_array().begin(), more->get_array().end());
+    }
+  }
+  return config;
+}
+
+Result<Schema> schema_from(const json::object& mappings, const json::object& config) {
+  Schema schema;
+  TRY(add_properties(schema, mappings, ""));
+  for (const json::value& entry : array_at(config, "extended")) {
+    if (entry.is_object()) apply_extended(schema, entry.get_object());
+  }
+  return schema;
+}
+
+void merge_absent(json::object& into, const json::object& from) {
+  for (const auto& [key, value] : from) {
+    const auto [entry, is_new] = into.emplace(key, value);
+    if (!is_new && entry->value().is_object() && value.is_object()) {
+      merge_absent(entry->value().get_object(), value.get_object());
+    }
+  }
+}
+
+}  // namespace labport::catalogue

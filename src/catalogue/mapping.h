@@ -1,0 +1,30 @@
+// A schema from an index's mapping and an Arranger config folder.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "catalogue/schema.h"
+
+namespace labport::catalogue {
+
+inline constexpr std::size_t kMaxFields = 10'000;
+
+// Fails with `bad_catalogue`, naming the file.
+[[nodiscard]] Result<json::object> read_json_file(const std::filesystem::path& path);
+
+// The *.json files of a config folder, in order. Empty if there is no such folder.
+[[nodiscard]] std::vector<std::filesystem::path> config_files(const std::filesystem::path& folder);
+
+// Those files merged, keeping the keys that labport uses.
+[[nodiscard]] Result<json::object> read_config(const std::filesystem::path& folder);
+
+// `mappings` is the object that holds `properties`.
+[[nodiscard]] Result<Schema> schema_from(const json::object& mappings, const json::object& config);
+
+// Adds to `into` whatever it lacks of `from`, at every depth.
+void merge_absent(json::object& into, const json::object& from);
+
+}  // namespace labport::catalogue

@@ -1,0 +1,60 @@
+// One index on an OpenSearch or Elasticsearch cluster, reached through any of its nodes.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "net/client.h"
+#include "net/url.h"
+
+namespace labport::catalogue {
+
+struct ClusterAddress {
+  std::vector<net::Url> nodes;
+  std::string index;
+  std::string authorization;  // The header's value, or empty.
+
+  // `[opensearch+]http(s)://HOST:PORT[,HOST:PORT…][/PREFIX]/INDEX`. Fails with `invalid_setting`.
+  [[nodiscard]] static Result<ClusterAddress> parse(std::string_view text);
+};
+
+// Thread-safe. `client` must outlive it.
+class Cluster {
+ public:
+  Cluster(ClusterAddress address, net::Client& client, std::chrono::milliseconds timeout)
+      : address_(std::move(address)), client_(client), timeout_(timeout) {}
+
+  struct Call {
+    std::string method = "POST";
+    std::string path;  // From the cluster's root. `{index}` stands for the index.
+    std::string body;
+    bool repeatable = true;
+    int also_fine = 0;  // A status that is no failure. The reply is then null.
+  };
+
+  // Tries the node that last answered, then the others, all within the timeout.
+  [[nodiscard]] Result<json::value> send(Call call, const Work& work) const;
+
+  // A search that every shard finished in time.
+  [[nodiscard]] Result<json::value> search(const json::object& body, const Work& work,
+                                           std::string_view parameters = "") const;
+
+  [[nodiscard]] const std::string& index() const { return address_.index; }
+
+ private:
+  const ClusterAddress address_;
+  net::Client& client_;
+  const std::chrono::milliseconds timeout_;
+  mutable std::atomic<std::size_t> preferred_ = 0;
+};
+
+// Fails with `incomplete_search` unless the reply covers every shard.
+[[nodiscard]] Result<json::value> if_complete(json::value reply);
+
+// The most specific cause in a cluster's `error`.
+[[nodiscard]] std::string cause_of(const json::value& error);
+
+}  // namespace labport::catalogue

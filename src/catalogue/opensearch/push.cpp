@@ -1,0 +1,140 @@
+#include "catalogue/opensearch/push.h"
+
+#include <set>
+
+#include "base/text.h"
+#include "catalogue/back_end.h"
+#include "catalogue/opensearch/opensearch.h"
+
+namespace labport::catalogue {
+namespace {
+
+void note_lists(const json::value& value, const std::string& path, std::set<std::string>& lists) {
+  if (value.is_array()) lists.insert(path);
+  for (const json::value& item : as_list(value)) {
+    if (item.is_array()) note_lists(item, path, lists);
+    if (!item.is_object()) continue;
+    for (const auto& [key, inner] : item.get_object()) {
+      if (inner.is_structured()) note_lists(inner, path + '.' + std::string(key), lists);
+    }
+  }
+}
+
+// Parses every document, so that a bad line is found before the cluster is touched.
+Result<json::object> find_arrays(const LocalContents& contents, const Work& work) {
+  std::set<std::string> lists;
+  for (std::size_t batch = 0; batch < contents.documents.batch_count(); ++batch) {
+    TRY(work.check());
+    TRY(contents.documents.visit_batch(batch, [&](const json::object& document) -> Result<void> {
+      for (const auto& [key, value] : document) note_lists(value, key, lists);
+      return {};
+    }));
+  }
+  for (const Field& field : contents.schema.fields()) {
+    for (const json::value& target : as_list(member(field.options, "copy_to"))) {
+      lists.insert(scalar_text(target));
+    }
+  }
+  json::object arrays;
+  for (const Field& field : contents.schema.fields())
+    arrays[field.name] = lists.contains(field.name);
+  return arrays;
+}
+
+void set_count(json::object& body, const char* name, std::optional<int> count) {
+  json::value& settings = body["settings"];
+  if (!count) return;
+  json::object& all = settings.is_object() ? settings.get_object() : settings.emplace_object();
+  // A setting has three spellings, and may be given only once.
+  all.erase(name);
+  if (object_at(all, "index") != nullptr) all["index"].get_object().erase(name);
+  all[fmt::format("index.{}", name)] = *count;
+}
+
+Result<void> create_index(json::object body, const json::object& meta, const Cluster& cluster,
+                          const PushOptions& options, const Work& work) {
+  json::object& mappings = body["mappings"].as_object();
+  // Fields outside the mapping are not searchable in the file either.
+  mappings.emplace("dynamic", "false");
+  mappings["_meta"] = meta;
+  set_count(body, "number_of_shards", options.shards);
+  set_count(body, "number_of_replicas", options.replicas);
+  if (body["settings"].is_null()) body.erase("settings");
+  if (options.replace) {
+    TRY(cluster.send({.method = "DELETE", .path = "{index}", .also_fine = 404}, work));
+  }
+  // This fails if another has made the index meanwhile.
+  TRY(cluster.send({.method = "PUT", .path = "{index}", .body = to_text(body), .repeatable = false},
+                   work));
+  return {};
+}
+
+// Sends documents from `first` on, a few megabytes' worth. Gives the position after them.
+Result<std::size_t> send_bulk(const DocumentFile& documents, std::size_t first,
+                              const Cluster& cluster, Pushed& pushed, const Work& work) {
+  constexpr std::size_t kBulkBytes = std::size_t{4} << 20U;
+  std::string body;
+  std::size_t end = first;
+  for (; end < documents.size() && body.size() < kBulkBytes; ++end) {
+    // With its position as its id, a document that is sent twice is stored once.
+    body += fmt::format("{{\"index\":{{\"_id\":\"{}\"}}}}\n{}\n", end + 1,
+                        to_text(TRY(documents.document(end))));
+  }
+  const json::value reply = TRY(cluster.send(
+      {.path = "{index}/_bulk?filter_path=items.*.status,items.*.error", .body = std::move(body)},
+      work));
+  const auto items = as_list(member(reply, {"items"}));
+  if (items.size() != end - first) {
+    return fail(kBackEndFailed, "The cluster answered for {} of {} documents.", items.size(),
+                end - first);
+  }
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    if (const json::value& error = member(items[i], {"index", "error"}); !error.is_null()) {
+      pushed.refused.push_back(
+          fmt::format("{}: {}", documents.place_of(first + i), cause_of(error)));
+    } else {
+      ++pushed.accepted;
+    }
+  }
+  return end;
+}
+
+}  // namespace
+
+Result<Pushed> push(const LocalSource& source, const Cluster& cluster, const PushOptions& options,
+                    const Work& work) {
+  const json::value existing =
+      TRY(cluster.send({.method = "GET", .path = "{index}/_settings", .also_fine = 404}, work));
+  if (!existing.is_null() && !options.replace) {
+    return fail(kIndexExists, "The cluster already has an index {}.", quote(cluster.index()));
+  }
+  const LocalContents contents =
+      TRY(LocalContents::read(TRY(LocalFiles::find(source)), source.max_bytes, work));
+  const DocumentFile& documents = contents.documents;
+  json::object meta;
+  if (const json::object* given =
+          member(contents.index_body.at("mappings"), {"_meta"}).if_object()) {
+    meta = *given;
+  }
+  json::object& ours =
+      meta[kMetaKey].emplace_object() = {{"version", 1},
+                                         {"complete", false},
+                                         {"config", contents.config},
+                                         {"isArray", TRY(find_arrays(contents, work))}};
+  TRY(create_index(contents.index_body, meta, cluster, options, work));
+
+  Pushed pushed{.warnings = documents.warnings};
+  for (std::size_t next = 0; next < documents.size();) {
+    next = TRY(send_bulk(documents, next, cluster, pushed, work));
+    work.report({.stage = "sending documents", .done = next, .total = documents.size()});
+  }
+  TRY(cluster.send({.path = "{index}/_refresh"}, work));
+  ours["complete"] = true;
+  ours["refused"] = pushed.refused.size();
+  TRY(cluster.send(
+      {.method = "PUT", .path = "{index}/_mapping", .body = to_text(json::object{{"_meta", meta}})},
+      work));
+  return pushed;
+}
+
+}  // namespace labport::catalogue

@@ -1,0 +1,188 @@
+#include "catalogue/query.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "catalogue/nearest.h"
+#include "catalogue/sqon/describe.h"
+
+namespace labport::catalogue {
+namespace {
+
+Result<const Field*> with_doc_values(const Field* field, std::string_view use) {
+  if (field->kind != Kind::text) return field;
+  return fail(kInvalidQuery, "{} is of type text, which cannot be {}. Use a keyword field.",
+              field->name, use);
+}
+
+Result<SortKey> sort_key(const SortRequest& request, const Schema& schema) {
+  const Field* field = TRY(with_doc_values(TRY(schema.leaf(request.field)), "sorted"));
+  if (field->is_textual() && (request.mode == SortMode::avg || request.mode == SortMode::sum)) {
+    return fail(kInvalidQuery, "{} is of type {}, which has no {}.", field->name, field->type,
+                enum_name(*request.mode));
+  }
+  const bool descending = request.order == SortOrder::desc;
+  return SortKey{.field = field,
+                 .descending = descending,
+                 .missing_first = request.missing ? request.missing == MissingPlace::first
+                                                  : request.order == SortOrder::asc,
+                 .mode = request.mode.value_or(descending ? SortMode::max : SortMode::min)};
+}
+
+// By its name, or by its key in results.
+Result<const Field*> facet_field(std::string name, const Schema& schema) {
+  if (schema.find(name) == nullptr) {
+    for (std::size_t at = 0; (at = name.find("__", at)) != std::string::npos;)
+      name.replace(at, 2, ".");
+    const auto keyed =
+        std::ranges::find(schema.fields(), aggregation_key({.name = name}), aggregation_key);
+    if (schema.find(name) == nullptr && keyed != schema.fields().end()) name = keyed->name;
+  }
+  return with_doc_values(TRY(schema.leaf(name)), "aggregated");
+}
+
+void check_keys_differ(const Selection& selection, Problems& problems) {
+  std::map<std::string, const Field*> seen;
+  for (const auto& [field, children] : selection) {
+    if (const auto [other, is_new] = seen.emplace(graphql_name(field->key()), field); !is_new) {
+      problems.add(
+          fmt::format("fields: {} and {} would share a key in hits. Ask for one at a time.",
+                      other->second->name, field->name));
+    }
+    check_keys_differ(children, problems);
+  }
+}
+
+void add_hits(const QueryRequest& request, const Schema& schema, Query& query, Problems& problems) {
+  std::vector<const Field*> leaves;
+  for (std::size_t i = 0; i < request.fields.size(); ++i) {
+    const auto field = problems.take(fmt::format("fields[{}]", i), schema.leaf(request.fields[i]));
+    if (field) leaves.push_back(*field);
+  }
+  Search& search = query.search;
+  search.wants_total = true;
+  search.selection = select(leaves);
+  check_keys_differ(search.selection, problems);
+  search.offset = request.offset;
+  search.count = request.first;
+  if (request.offset + request.first > kResultWindow) {
+    problems.add(fmt::format(
+        "offset + first is {}, and hits end at {}. Narrow the SQON, or use load_catalogue.",
+        request.offset + request.first, kResultWindow));
+  }
+  for (std::size_t i = 0; i < request.sort.size(); ++i) {
+    const auto key = problems.take(fmt::format("sort[{}]", i), sort_key(request.sort[i], schema));
+    if (key) search.sort.push_back(*key);
+  }
+  for (const Field& source : schema.fields()) {
+    for (const json::value& target : as_list(member(source.options, "copy_to"))) {
+      if (std::erase(leaves, schema.find(scalar_text(target))) == 0) continue;
+      query.notes.push_back(fmt::format(
+          "{} is filled by copy_to. It can be searched, but hits do not hold those values.",
+          scalar_text(target)));
+    }
+  }
+}
+
+void add_facets(const QueryRequest& request, const Schema& schema, Search& search,
+                Problems& problems) {
+  if (request.aggregation_fields.empty()) {
+    problems.add("aggregationFields: name a field to aggregate, or set queryType to hits.");
+  }
+  std::map<std::string, const Field*> keys;
+  for (std::size_t i = 0; i < request.aggregation_fields.size(); ++i) {
+    const std::string place = fmt::format("aggregationFields[{}]", i);
+    const auto field = problems.take(place, facet_field(request.aggregation_fields[i], schema));
+    if (!field) continue;
+    const auto [other, is_new] = keys.emplace(aggregation_key(**field), *field);
+    if (is_new) search.facets.push_back(*field);
+    if (other->second == *field) continue;
+    problems.add(fmt::format("{}: it would share a key with {}. Ask for one at a time.", place,
+                             other->second->name));
+  }
+  search.facets_filter_themselves = request.aggregations_filter_themselves;
+  search.bucket_limit = request.bucket_limit;
+}
+
+Aggregation shown(const Field& field, Facet facet, bool include_missing) {
+  if (field.is_ordered()) return {.stats = facet.stats};
+  Aggregation aggregation{.bucket_count = facet.distinct};
+  if (facet.buckets.size() < facet.distinct) aggregation.truncated = true;
+  std::vector<ShownBucket>& buckets = aggregation.buckets.emplace();
+  for (Bucket& bucket : facet.buckets) {
+    std::optional<std::string> text;
+    if (field.kind == Kind::boolean) text = bucket.key == "1" ? "true" : "false";
+    buckets.emplace_back(std::move(bucket.key), text, bucket.documents);
+  }
+  if (include_missing && facet.missing > 0) {
+    buckets.emplace_back(std::string(kMissing), std::nullopt, facet.missing);
+    ++*aggregation.bucket_count;
+  }
+  return aggregation;
+}
+
+void add_aggregation(const Query& query, const Field& field, const Facet& facet, Answer& result,
+                     std::vector<std::string>& notes) {
+  const Search& search = query.search;
+  const std::string key = aggregation_key(field);
+  result.aggregations->emplace(key, shown(field, facet, query.include_missing));
+  if (facet.buckets.size() < facet.distinct) {
+    notes.push_back(fmt::format("{} shows the first {} of {} values. Raise bucketLimit for more.",
+                                key, facet.buckets.size(), facet.distinct));
+  }
+  const FacetScope scope = scope_of(search.filter, field, search.facets_filter_themselves);
+  if (scope.drops_own_leaves) {
+    notes.push_back(
+        fmt::format("{} ignores the SQON's conditions on its own field. Set "
+                    "aggregationsFilterThemselves to describe just the matches.",
+                    key));
+  }
+  if (field.level == nullptr) return;
+  if (!result.countedElements) result.countedElements.emplace();
+  (*result.countedElements)[key] = fmt::format(
+      "{} {}.",
+      field.is_ordered() ? "The values of" : "Each bucket counts the documents with its key among",
+      facet.off_scope ? "entries that Arranger chose; see the notes" : describe(scope));
+}
+
+}  // namespace
+
+Result<Query> check_query(QueryRequest request, const Schema& schema) {
+  Problems problems;
+  Query query{.include_missing = request.include_missing};
+  if (request.wants_hits) add_hits(request, schema, query, problems);
+  if (request.wants_aggregations) add_facets(request, schema, query.search, problems);
+  const Reason& reason = problems.empty() ? kInvalidSqon : kInvalidQuery;
+  Meaning meaning = interpret(std::move(request.sqon), schema, problems);
+  TRY(problems.check(reason));
+  query.search.filter = std::move(meaning.filter);
+  query.search.probes = probes_for(query.search.filter);
+  query.notes.append_range(meaning.notes);
+  if (!request.wants_aggregations && !request.aggregation_fields.empty()) {
+    query.notes.emplace_back("Nothing was aggregated: that needs queryType aggregations or both.");
+  }
+  return query;
+}
+
+Result<Answer> answer(const Query& query, const Index& index, const Work& work) {
+  const Search& search = query.search;
+  const Found found = TRY(index.search(search, work));
+  std::vector<std::string> notes = found.warnings;
+  notes.append_range(index.warnings);
+  notes.append_range(absence_notes(index, found.absent, work));
+  notes.append_range(query.notes);
+  Answer result;
+  if (search.wants_total) result.total = found.total;
+  if (!search.selection.empty()) result.hits.emplace();
+  for (const json::object& document : found.documents) {
+    result.hits->push_back(as_hit(document, search.selection));
+  }
+  if (!search.facets.empty()) result.aggregations.emplace();
+  for (const auto& [field, facet] : std::views::zip(search.facets, found.facets)) {
+    add_aggregation(query, *field, facet, result, notes);
+  }
+  result.notes = unless_empty(std::move(notes));
+  return result;
+}
+
+}  // namespace labport::catalogue

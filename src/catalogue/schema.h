@@ -1,0 +1,92 @@
+// A catalogue's fields, whichever back end holds it.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/error.h"
+
+namespace labport::catalogue {
+
+// How a type's values compare. `other` is a type, such as ip, that only a cluster understands.
+enum class Kind : std::uint8_t {
+  keyword,
+  text,
+  boolean,
+  integer,
+  real,
+  date,
+  object,
+  nested,
+  other
+};
+
+struct Field {
+  std::string name;  // The whole dotted path.
+  std::string type;  // As a mapping spells it.
+  std::string display_name;
+  std::optional<std::string> unit;
+  std::optional<bool> is_array;  // Nothing where neither the config nor the data has told.
+  bool declared_array = false;   // The config says so.
+  json::object options;          // The rest of its mapping, where that is known.
+
+  // Schema::add sets these.
+  Kind kind = Kind::other;
+  std::size_t position = 0;
+  const Field* parent = nullptr;
+  const Field* level = nullptr;  // The innermost nested field around it.
+
+  [[nodiscard]] std::string_view key() const;  // The last part of its name.
+  [[nodiscard]] bool is_container() const { return kind == Kind::object || kind == Kind::nested; }
+  [[nodiscard]] bool is_ordered() const;  // It has ranges and statistics.
+  [[nodiscard]] bool is_textual() const;  // Its values compare as text.
+
+  // The nested fields around it, outermost first.
+  [[nodiscard]] std::vector<const Field*> levels() const;
+  [[nodiscard]] const Field* outermost_level() const;
+
+  // False only if one entry of its level, or one document, is known to hold a single value.
+  [[nodiscard]] bool repeats_in_entry() const;
+  [[nodiscard]] bool repeats_in_document() const { return level != nullptr || repeats_in_entry(); }
+};
+
+// Fields point to each other, so a schema can move but not be copied.
+class Schema {
+ public:
+  Schema() = default;
+  Schema(Schema&&) = default;
+  Schema& operator=(Schema&&) = default;
+  Schema(const Schema&) = delete;
+  Schema& operator=(const Schema&) = delete;
+  ~Schema() = default;
+
+  // Containers must come before what they hold; one that is left out is added as an object.
+  Field& add(Field field);
+
+  [[nodiscard]] const std::deque<Field>& fields() const { return fields_; }
+  [[nodiscard]] std::deque<Field>& fields() { return fields_; }
+  [[nodiscard]] const Field* find(std::string_view name) const;
+
+  // The error's message suggests the nearest name.
+  [[nodiscard]] Result<const Field*> field(std::string_view name) const;
+  // The same, for a field that holds values and not other fields.
+  [[nodiscard]] Result<const Field*> leaf(std::string_view name) const;
+
+ private:
+  std::deque<Field> fields_;
+  std::map<std::string_view, Field*, std::less<>> by_name_;
+};
+
+// As get_catalogue_fields lists them, with Arranger's name `filter` for `wildcard`.
+[[nodiscard]] std::vector<std::string> operators_of(const Field& field);
+
+// The keys under which Arranger's GraphQL, and so every result, shows a name.
+[[nodiscard]] std::string graphql_name(std::string_view key);
+[[nodiscard]] std::string aggregation_key(const Field& field);
+
+}  // namespace labport::catalogue

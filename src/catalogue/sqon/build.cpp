@@ -1,0 +1,178 @@
+#include "catalogue/sqon/build.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.h"
+#include "catalogue/nearest.h"
+#include "catalogue/sqon/clauses.h"
+#include "catalogue/sqon/describe.h"
+
+namespace labport::catalogue {
+namespace {
+
+class Merger {
+ public:
+  Merger(const Schema& schema, const SqonLimits& limits) : schema_(schema), limits_(limits) {}
+
+  // Nothing under a `not` is touched: there, "either" would exclude more than was asked.
+  void merge_within(Sqon& group) {
+    if (group.op != Op::and_group && group.op != Op::or_group) return;
+    std::map<std::pair<Op, std::string>, Target> targets;
+    for (Sqon& child : std::exchange(group.children, {})) {
+      merge_within(child);
+      if (may_merge(child, group)) {
+        const auto [target, is_new] =
+            targets.try_emplace({child.op, child.fields.front()}, group.children.size());
+        if (!is_new &&
+            merge(group.children[target->second.position], target->second, child, group)) {
+          continue;
+        }
+      }
+      group.children.push_back(std::move(child));
+    }
+  }
+
+  [[nodiscard]] std::vector<std::string> notes() const { return {notes_.begin(), notes_.end()}; }
+
+  Problems problems;
+
+ private:
+  struct Target {
+    std::size_t position;
+    std::set<std::string> listed;  // Filled at the first merge.
+  };
+
+  [[nodiscard]] bool may_merge(const Sqon& leaf, const Sqon& group) const {
+    if (is_group(leaf.op) || leaf.op == Op::between || leaf.op == Op::wildcard || leaf.pivot) {
+      return false;
+    }
+    const bool under_and = group.op == Op::and_group;
+    const bool nested = schema_.find(leaf.fields.front())->level != nullptr;
+    if (is_bound(leaf.op)) {
+      // Which of `now-1y` and a fixed date is stricter changes with time.
+      return leaf.values.size() == 1 && !scalar_text(leaf.values.front()).starts_with("now");
+    }
+    // A pivot binds a list only while it has no special value.
+    if (nested && group.pivot && std::ranges::any_of(leaf.values, is_special)) return false;
+    // Each not-in may be met by another entry.
+    if (leaf.op == Op::not_in && nested) return false;
+    return leaf.op == Op::in ? !leaf.values.empty() : under_and;
+  }
+
+  bool merge(Sqon& kept, Target& target, const Sqon& leaf, const Sqon& group) {
+    const Field& field = *schema_.find(leaf.fields.front());
+    const bool under_and = group.op == Op::and_group;
+    if (is_bound(leaf.op)) {
+      const auto bound = [&](const Sqon& one) {
+        return read_operand(field, one.values.front()).value_or(Operand());
+      };
+      if (is_stricter(test_of(leaf.op), bound(leaf), bound(kept)) == under_and)
+        kept.values = leaf.values;
+      notes_.insert(fmt::format("The `{}` conditions on {} became one, with the {} bound.",
+                                name_of(leaf.op), field.name, under_and ? "stricter" : "looser"));
+      return true;
+    }
+    const bool changes_meaning = leaf.op == Op::in && under_and && kept.values != leaf.values;
+    if (changes_meaning && !can_mean_either(kept, leaf, field, group)) return false;
+    if (kept.values.size() + leaf.values.size() > limits_.values) return false;
+    if (target.listed.empty()) {
+      for (const json::value& value : kept.values) target.listed.insert(to_text(value));
+    }
+    for (const json::value& value : leaf.values) {
+      if (target.listed.insert(to_text(value)).second) kept.values.push_back(value);
+    }
+    notes_.insert(
+        fmt::format("The `{}` conditions on {} became one list{}.", name_of(leaf.op), field.name,
+                    changes_meaning ? ", meaning either, since it holds a single value" : ""));
+    return true;
+  }
+
+  bool can_mean_either(const Sqon& kept, const Sqon& leaf, const Field& field, const Sqon& group) {
+    if (!field.repeats_in_document()) return true;
+    // An earlier SQON and a sameElement group both say which reading they mean.
+    if (!leaf.place.starts_with("clauses") || group.pivot) return false;
+    problems.add(fmt::format(
+        "{}: {} also has `in` on {}, which {} several values (isArray: {}). For documents with "
+        "either value, list both in one `in`. For documents with both, {}.",
+        leaf.place, kept.place, field.name,
+        field.is_array || field.level != nullptr ? "can hold" : "may hold",
+        field.level != nullptr ? "it is nested" : to_text(to_json(field.is_array)),
+        field.is_array == true || field.level != nullptr
+            ? "use `all`, or pass an `and` of the two to execute_query"
+            : "declare isArray and use `all`, or pass an `and` of the two to execute_query"));
+    return false;
+  }
+
+  const Schema& schema_;
+  const SqonLimits& limits_;
+  std::set<std::string> notes_;
+};
+
+// A group of one says nothing more than its child, but for a pivot. An `and` directly inside a
+// pivoted one would fall under that pivot, so those stay wrapped.
+void unwrap_lone_groups(Sqon& node) {
+  if (node.pivot) return;
+  std::ranges::for_each(node.children, unwrap_lone_groups);
+  for (Sqon& child : node.children) {
+    // Arranger itself reads a `not` directly inside another as one.
+    if (node.op == Op::not_group && child.op == Op::not_group) child = {.children = {child}};
+  }
+  if (node.op == Op::not_group || node.children.size() != 1) return;
+  const Sqon& child = node.children.front();
+  if (!is_group(child.op) || !child.children.empty()) node = Sqon(child);
+}
+
+Result<Meaning> checked_meaning(const Sqon& sqon, const Schema& schema) {
+  Problems problems;
+  Meaning meaning = interpret(sqon, schema, problems);
+  TRY(problems.check(kInvalidSqon));
+  return meaning;
+}
+
+}  // namespace
+
+Result<Built> build_sqon(const BuildRequest& request, const Index& index, const SqonLimits& limits,
+                         const Work& work) {
+  const Schema& schema = index.schema();
+  Clauses clauses = TRY(read_clauses(request.clauses, index, limits, work));
+  Built built{.clauseCount = clauses.submitted};
+  std::vector<std::string> notes = std::move(clauses.notes);
+  Sqon root{.op = request.combination, .children = std::move(clauses.sqons), .place = "clauses"};
+  if (request.existing) {
+    Sqon existing = TRY(parse_sqon(*request.existing, "existingSqon", limits));
+    built.clauseCount += existing.leaf_count();
+    if (!TRY(checked_meaning(existing, schema)).filter.is_everything() ||
+        existing.leaf_count() > 0) {
+      root.children.insert(root.children.begin(), std::move(existing));
+    } else if (root.op == Op::or_group) {
+      notes.emplace_back(
+          "existingSqon has no conditions and was left out: with `or` it would "
+          "match every document.");
+    }
+  }
+  splice_groups(root);
+  unwrap_lone_groups(root);
+  splice_groups(root);
+  Merger merger(schema, limits);
+  merger.merge_within(root);
+  TRY(merger.problems.check(kInvalidClauses));
+  notes.append_range(merger.notes());
+  unwrap_lone_groups(root);
+  if (!is_group(root.op)) root = {.children = {root}};
+  TRY(check_limits(root, limits));
+
+  const Meaning meaning = TRY(checked_meaning(root, schema));
+  if (request.look_for_values) {
+    const Found found = TRY(index.search({.probes = probes_for(meaning.filter)}, work));
+    notes.append_range(absence_notes(index, found.absent, work));
+  }
+  notes.append_range(meaning.notes);
+  built.sqon = write_sqon(root);
+  built.summary = describe(meaning.filter);
+  built.filterCount = root.leaf_count();
+  built.notes = unless_empty(std::move(notes));
+  return built;
+}
+
+}  // namespace labport::catalogue

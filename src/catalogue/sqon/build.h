@@ -1,0 +1,35 @@
+// build_sqon: clauses and an earlier SQON become one checked SQON, with its summary.
+//
+// Merging never changes which documents match, with one exception: under `and`, two `in` on a field
+// with a single value become "either". Where the field may have several, that is an error.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/shape.h"
+#include "catalogue/back_end.h"
+
+namespace labport::catalogue {
+
+struct BuildRequest {
+  Op combination = Op::and_group;
+  std::span<const json::object> clauses;
+  std::optional<json::object> existing;
+  bool look_for_values = true;  // Notes values that no document has, which takes a search.
+};
+
+struct Built {
+  json::object sqon;
+  std::string summary;
+  std::size_t clauseCount = 0;
+  std::size_t filterCount = 0;
+  Omittable<std::vector<std::string>> notes;
+};
+
+[[nodiscard]] Result<Built> build_sqon(const BuildRequest& request, const Index& index,
+                                       const SqonLimits& limits, const Work& work);
+
+}  // namespace labport::catalogue

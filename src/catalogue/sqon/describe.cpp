@@ -1,0 +1,106 @@
+#include "catalogue/sqon/describe.h"
+
+#include "base/json.h"
+#include "base/text.h"
+
+namespace labport::catalogue {
+namespace {
+
+using Form = Filter::Form;
+
+std::string values_of(const Filter& leaf, std::string_view separator) {
+  constexpr std::size_t kMostShown = 30;
+  std::vector<std::string> shown;
+  for (const Operand& one : leaf.operands | std::views::take(kMostShown)) {
+    shown.push_back(one.given.is_string() ? quote(one.text) : one.text);
+  }
+  if (shown.size() < leaf.operands.size()) {
+    shown.push_back(fmt::format("{} more values", leaf.operands.size() - shown.size()));
+  }
+  return shown.empty() ? "in an empty list" : join(shown, separator);
+}
+
+std::string predicate(const Filter& leaf, bool passes) {
+  const std::string values = values_of(leaf, leaf.test == Test::one_of ? " or " : " and ");
+  switch (leaf.test) {
+    case Test::one_of:
+      return (passes ? "is " : "is not ") + values;
+    case Test::each_of:
+      return "includes all of " + values;
+    case Test::gt:
+      return "is greater than " + values;
+    case Test::gte:
+      return "is at least " + values;
+    case Test::lt:
+      return "is less than " + values;
+    case Test::lte:
+      return "is at most " + values;
+    case Test::between:
+      return "is between " + values;
+    case Test::pattern:
+      return (passes ? "matches " : "does not match ") + values;
+    case Test::present:
+      break;
+  }
+  return passes ? "has a value" : "has no value";
+}
+
+std::string on_entry(const Filter& leaf) {
+  return leaf.field->display_name + ' ' + predicate(leaf, leaf.sense == Sense::passes);
+}
+
+std::string on_document(const Filter& leaf) {
+  if (leaf.field->level == nullptr || leaf.sense == Sense::passes) return on_entry(leaf);
+  const std::string& level = leaf.field->level->display_name;
+  if (leaf.sense == Sense::fails) {
+    return fmt::format("at least one {} entry exists whose {}", level, on_entry(leaf));
+  }
+  return fmt::format("no {} entry exists whose {} {}", level, leaf.field->display_name,
+                     predicate(leaf, true));
+}
+
+std::string joined(const std::vector<const Filter*>& leaves, std::string_view separator) {
+  std::vector<std::string> parts(leaves.size());
+  std::ranges::transform(leaves, parts.begin(), [](const Filter* leaf) { return on_entry(*leaf); });
+  return join(parts, separator);
+}
+
+std::string phrase(const Filter& filter, bool inside_other) {
+  if (filter.is_leaf()) return on_document(filter);
+  if (filter.form == Form::same) {
+    return fmt::format("in the same {} entry ({})", filter.field->display_name,
+                       joined(filter.leaves(), " AND "));
+  }
+  const bool several = filter.children.size() > 1;
+  std::vector<std::string> parts;
+  for (const Filter& child : filter.children) {
+    parts.push_back(phrase(child, several || (inside_other && filter.form != Form::none)));
+  }
+  const std::string text = join(parts, filter.form == Form::all ? " AND " : " OR ");
+  if (filter.form == Form::none) return "NOT (" + text + ")";
+  return several && inside_other ? "(" + text + ")" : text;
+}
+
+}  // namespace
+
+std::string describe(const Filter& filter) {
+  if (filter.is_everything()) return "every document";
+  return filter.is_nothing() ? "no document" : phrase(filter, false);
+}
+
+std::string describe(const FacetScope& scope) {
+  std::vector<std::string> levels;
+  for (const EntryRule& rule : scope.entries | std::views::reverse) {
+    std::string condition = joined(rule.any_of, " OR ");
+    if (!rule.all_of.empty()) {
+      condition =
+          joined(rule.all_of, " AND ") + (condition.empty() ? "" : " AND (" + condition + ")");
+    }
+    const std::string& name = rule.level->display_name;
+    levels.push_back(condition.empty() ? fmt::format("all {} entries", name)
+                                       : fmt::format("{} entries where {}", name, condition));
+  }
+  return join(levels, ", within ");
+}
+
+}  // namespace labport::catalogue

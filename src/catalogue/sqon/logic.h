@@ -1,0 +1,61 @@
+// A filter with nothing left implicit, as an index evaluates it, and the filters of aggregations.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <vector>
+
+#include "catalogue/sqon/filter.h"
+
+namespace labport::catalogue {
+
+struct RankRange {
+  std::optional<std::int64_t> low;
+  std::optional<std::int64_t> high;
+  bool open = false;  // Its one bound is excluded.
+};
+
+// Tests the entries of one level, or the documents.
+struct Logic {
+  enum class Form : std::uint8_t {
+    all,
+    any,
+    none,
+    nested,  // Some entry of `field`, the next level down, passes all the children.
+    terms,
+    ranges,
+    pattern,
+    present,
+  };
+
+  Form form = Form::all;
+  std::vector<Logic> children;
+  const Field* field = nullptr;
+  std::vector<std::string> terms;
+  std::vector<RankRange> ranges;  // If several, they are closed, in order and apart.
+  Pattern pattern;
+};
+
+[[nodiscard]] Logic logic_of(const Filter& filter);
+
+// The leaves that an entry must pass for an aggregation to count it.
+struct EntryRule {
+  const Field* level = nullptr;
+  std::vector<const Filter*> any_of;  // No condition if empty.
+  std::vector<const Filter*> all_of;
+
+  [[nodiscard]] Logic logic() const;
+};
+
+// What the aggregation of one field counts.
+struct FacetScope {
+  Filter documents;
+  bool drops_own_leaves = false;   // So `documents` is not the query's filter.
+  std::vector<EntryRule> entries;  // One for each level around the field, outermost first.
+};
+
+// The rules point into `filter`.
+[[nodiscard]] FacetScope scope_of(const Filter& filter, const Field& field, bool filters_itself);
+
+}  // namespace labport::catalogue

@@ -1,0 +1,147 @@
+#include "catalogue/values.h"
+
+#include <bit>
+#include <cmath>
+#include <limits>
+
+#include "base/json.h"
+#include "base/text.h"
+#include "catalogue/dates.h"
+#include "catalogue/reasons.h"
+
+namespace labport::catalogue {
+namespace {
+
+constexpr std::int64_t kLargest = std::numeric_limits<std::int64_t>::max();
+
+// Negative doubles order backwards as integers. This undoes itself.
+std::int64_t flip_if_negative(std::int64_t bits) { return bits < 0 ? bits ^ kLargest : bits; }
+
+std::int64_t rank_of_real(double value) {
+  return flip_if_negative(std::bit_cast<std::int64_t>(value));
+}
+
+std::unexpected<Error> unfit(const Field& field, const json::value& value, std::string_view need) {
+  return fail(kInvalidQuery, "{} is of type {}, and {} is not {}.", field.name, field.type,
+              value.is_string() ? quote(value.get_string()) : to_text(value).substr(0, 80), need);
+}
+
+std::optional<double> number_in(const json::value& value) {
+  if (value.is_string()) return parse_finite(value.get_string());
+  return value.is_number() ? std::optional(value.to_number<double>()) : std::nullopt;
+}
+
+// The integers on either side of a number, which are equal if it is whole.
+struct Whole {
+  std::int64_t floor;
+  std::int64_t ceiling;
+};
+
+Result<Whole> read_whole(const Field& field, const json::value& value) {
+  std::optional<std::int64_t> exact;
+  if (value.is_int64()) exact = value.get_int64();
+  if (value.is_string()) exact = parse_integer(value.get_string());
+  const std::optional<double> number = exact ? 0 : number_in(value);
+  if (!number) return unfit(field, value, "a number");
+  if (!(std::abs(*number) < 0x1p63)) return unfit(field, value, "within its range");
+  const Whole whole{.floor = exact.value_or(static_cast<std::int64_t>(std::floor(*number))),
+                    .ceiling = exact.value_or(static_cast<std::int64_t>(std::ceil(*number)))};
+  std::int64_t max = kLargest;
+  if (field.type == "byte") max = std::numeric_limits<std::int8_t>::max();
+  if (field.type == "short") max = std::numeric_limits<std::int16_t>::max();
+  if (field.type == "integer") max = std::numeric_limits<std::int32_t>::max();
+  const std::int64_t min = field.type == "unsigned_long" ? 0 : -max - 1;
+  if (whole.floor >= min && whole.ceiling <= max) return whole;
+  return unfit(field, value, fmt::format("within its range, {} to {}", min, max));
+}
+
+double nearest_half_float(double number) {
+  constexpr int kLeastExponent = -14;
+  constexpr int kFractionBits = 10;
+  constexpr double kLargestHalf = 65'504;
+  const double step = std::ldexp(1, std::max(std::ilogb(number), kLeastExponent) - kFractionBits);
+  const double rounded = std::nearbyint(number / step) * step;
+  return std::abs(rounded) > kLargestHalf ? std::numeric_limits<double>::infinity() : rounded;
+}
+
+Result<double> read_real(const Field& field, const json::value& value) {
+  std::optional<double> number = number_in(value);
+  if (!number) return unfit(field, value, "a number");
+  if (field.type == "half_float") number = nearest_half_float(*number);
+  if (field.type == "float" && std::abs(*number) <= std::numeric_limits<float>::max()) {
+    return static_cast<float>(*number);
+  }
+  if (field.type != "float" && std::isfinite(*number)) return *number;
+  return unfit(field, value, "within its range");
+}
+
+Result<std::int64_t> read_boolean(const Field& field, const json::value& value) {
+  if (value == true || value == "true") return 1;
+  if (value == false || value == "false") return 0;
+  return unfit(field, value, "true or false");
+}
+
+Result<std::int64_t> stored_date(const Field& field, const json::value& value) {
+  constexpr double kLatest = 253'402'300'800'000;  // The year 10000.
+  const std::string text = scalar_text(value);
+  const std::string_view format = string_at(field.options, "format").value_or("");
+  if (const auto span = format.starts_with("epoch") ? std::nullopt : parse_iso_date(text)) {
+    return span->first;
+  }
+  const bool seconds = format.find("epoch_second") < format.find("epoch_millis");
+  const double milliseconds = parse_finite(text).value_or(kLatest) * (seconds ? 1000 : 1);
+  if (std::abs(milliseconds) < kLatest) return static_cast<std::int64_t>(milliseconds);
+  if (const auto span = parse_iso_date(text)) return span->first;
+  return unfit(field, value, "a date such as 2020-06-15 or 2020-06-15T08:30:00Z");
+}
+
+}  // namespace
+
+Result<Operand> read_operand(const Field& field, const json::value& given) {
+  Operand operand{.given = given, .text = scalar_text(given)};
+  if (field.kind == Kind::boolean) {
+    operand.low = operand.high = TRY(read_boolean(field, given));
+  } else if (field.kind == Kind::integer) {
+    const Whole whole = TRY(read_whole(field, given));
+    operand.low = whole.ceiling;
+    operand.high = whole.floor;
+  } else if (field.kind == Kind::real) {
+    const double number = TRY(read_real(field, given));
+    // An index keeps -0.0 apart from 0.0, which nobody means.
+    operand.low = rank_of_real(number == 0 ? -0.0 : number);
+    operand.high = rank_of_real(number == 0 ? 0.0 : number);
+  } else if (field.kind == Kind::date) {
+    const auto span = parse_date_expression(operand.text);
+    if (!span) return unfit(field, given, "a date such as 2020-06-15 or 2020-06-15T08:30:00Z");
+    operand.low = span->first;
+    operand.high = span->last;
+  }
+  return operand;
+}
+
+Result<std::optional<std::int64_t>> stored_rank(const Field& field, const json::value& value) {
+  const bool blank = value.is_string() && value.get_string().empty();
+  if (field.kind == Kind::boolean) return blank ? 0 : TRY(read_boolean(field, value));
+  if (blank) return std::nullopt;
+  if (field.kind == Kind::date) return TRY(stored_date(field, value));
+  if (field.kind == Kind::integer) {
+    const Whole whole = TRY(read_whole(field, value));
+    return whole.floor < 0 ? whole.ceiling : whole.floor;
+  }
+  const double number = TRY(read_real(field, value));
+  const json::value* scale = field.options.if_contains("scaling_factor");
+  const double factor = scale != nullptr ? number_in(*scale).value_or(0) : 0;
+  return rank_of_real(factor > 0 ? std::floor((number * factor) + 0.5) / factor : number);
+}
+
+double real_of_rank(std::int64_t rank) { return std::bit_cast<double>(flip_if_negative(rank)); }
+
+double number_of_rank(const Field& field, std::int64_t rank) {
+  return field.kind == Kind::real ? real_of_rank(rank) : static_cast<double>(rank);
+}
+
+std::string scalar_text(const json::value& value) {
+  return value.is_string() ? std::string(value.get_string()) : to_text(value);
+}
+
+}  // namespace labport::catalogue

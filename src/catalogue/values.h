@@ -1,0 +1,36 @@
+// JSON values as a field's type reads them.
+//
+// Numbers, dates and booleans all become a *rank*: an integer that orders as the value does.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "catalogue/schema.h"
+
+namespace labport::catalogue {
+
+// A value in a filter. On a field with ranks it stands for those from `low` to `high`: a whole day
+// for a plain date, and none at all (low > high) for 18.5 on an integer field.
+struct Operand {
+  json::value given;
+  std::string text;
+  std::int64_t low = 0;
+  std::int64_t high = 0;
+};
+
+// Fails, with a message for the user, unless `given` suits the field.
+[[nodiscard]] Result<Operand> read_operand(const Field& field, const json::value& given);
+
+// A document's value, on a field with ranks. Nothing for one that counts as missing.
+[[nodiscard]] Result<std::optional<std::int64_t>> stored_rank(const Field& field,
+                                                              const json::value& value);
+
+[[nodiscard]] double real_of_rank(std::int64_t rank);
+[[nodiscard]] double number_of_rank(const Field& field, std::int64_t rank);
+
+// A string itself, or the JSON text of any other value.
+[[nodiscard]] std::string scalar_text(const json::value& value);
+
+}  // namespace labport::catalogue

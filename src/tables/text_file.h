@@ -1,0 +1,18 @@
+// A user's text file, however it was saved.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "tables/read_table.h"
+
+namespace labport::tables {
+
+// Hands over the file as UTF-8, in pieces, with no byte order mark and "\n" ending each line.
+[[nodiscard]] Result<void> read_as_text(const SourceFile& file, const Options& options,
+                                        const std::function<Result<void>(std::string_view)>& take);
+
+[[nodiscard]] Result<std::string> read_whole_text(const SourceFile& file, const Options& options);
+
+}  // namespace labport::tables

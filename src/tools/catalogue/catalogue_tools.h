@@ -1,0 +1,34 @@
+#pragma once
+
+#include <boost/describe/enum.hpp>
+
+#include "catalogue/catalogues.h"
+#include "mcp/registry.h"
+
+namespace labport::tools {
+
+// Which back ends' queries the user is asked about first, if the client can ask.
+BOOST_DEFINE_FIXED_ENUM_CLASS(Confirmation, std::uint8_t, arranger, always, never)
+
+// It must outlive the registry's use.
+struct CatalogueTools {
+  catalogue::Catalogues& catalogues;
+  catalogue::SqonLimits limits;
+  Confirmation confirmation = Confirmation::arranger;
+};
+
+// The five tools, the resources, the prompt and the instructions of Overture's server.
+void add_catalogue_tools(mcp::Registry& registry, CatalogueTools& tools);
+void add_suggest_values(mcp::Registry& registry, CatalogueTools& tools);
+
+// Its parts.
+void add_introspection(mcp::Registry& registry, CatalogueTools& tools);
+void add_query_tools(mcp::Registry& registry, CatalogueTools& tools);
+
+// Fails with `user_declined`, or with the question for the client.
+[[nodiscard]] Result<void> confirm_search(const CatalogueTools& tools,
+                                          const catalogue::Catalogue& catalogue,
+                                          const catalogue::Index& index,
+                                          const catalogue::Search& search, mcp::Call& call);
+
+}  // namespace labport::tools

@@ -1,0 +1,208 @@
+// What there is to ask about: catalogues, their fields and the SQON grammar, as tools and
+// resources.
+#include <algorithm>
+
+#include "catalogue/dates.h"
+#include "catalogue/sqon/grammar.h"
+#include "tools/catalogue/catalogue_tools.h"
+
+namespace labport::tools {
+namespace {
+
+using catalogue::About;
+using mcp::Call;
+
+struct NoArgs {};
+
+struct Paths {
+  std::string graphql;
+  std::string introspection;
+  Omittable<std::string> fields;
+};
+
+struct Failure {
+  std::string code;
+  std::string message;
+};
+
+struct Entry {
+  Omittable<std::string> description;
+  std::string documentType;
+  Paths paths;
+  std::string status;
+  Omittable<Failure> error;
+};
+
+struct CatalogueList {
+  std::map<std::string, Entry> catalogues;
+  Omittable<std::vector<std::string>> notes;
+};
+
+Result<CatalogueList> list_catalogues(CatalogueTools& tools, const NoArgs& /*args*/, Call& call) {
+  const catalogue::Catalogues::Listing listing = tools.catalogues.list(call.work());
+  CatalogueList list;
+  if (listing.arranger_failure) {
+    if (listing.catalogues.empty()) return std::unexpected(*listing.arranger_failure);
+    list.notes = {{"Arranger's catalogues are left out: " + listing.arranger_failure->message}};
+  }
+  for (const auto& one : listing.catalogues) {
+    const Result<About> reached = one->about(call.work());
+    const About about = reached.value_or(About::from_config(one->id(), {}));
+    Entry& entry = list.catalogues[one->id()] = {
+        .description = about.description,
+        .documentType = about.document_type,
+        .paths = {.graphql = about.endpoint, .introspection = "/introspection/" + one->id()}};
+    if (about.endpoint == "/graphql") entry.paths.fields = "/introspection/fields";
+    if (about.failure)
+      entry.error = Failure{std::string(catalogue::kBackEndFailed.id), *about.failure};
+    if (!reached)
+      entry.error = Failure{std::string(reached.error().reason.id), reached.error().message};
+    entry.status = entry.error ? "failed" : "available";
+  }
+  TRY(call.work().check());
+  return list;
+}
+
+struct ServerInventory {
+  std::size_t catalogCount = 0;
+  std::map<std::string, Entry> catalogs;
+  std::string mode;
+  std::string sqonSchemaPath = "/introspection/sqon";
+  std::string status;
+};
+
+Result<std::string> read_inventory(CatalogueTools& tools, Call& call) {
+  const CatalogueList list = TRY(list_catalogues(tools, {}, call));
+  const bool whole = !list.notes && std::ranges::none_of(list.catalogues, [](const auto& one) {
+    return one.second.error.has_value();
+  });
+  return to_text(
+      to_json(ServerInventory{.catalogCount = list.catalogues.size(),
+                              .catalogs = list.catalogues,
+                              .mode = list.catalogues.size() == 1 ? "single" : "multiple",
+                              .status = whole ? "healthy" : "degraded"}));
+}
+
+Result<json::object> get_sqon_schema(CatalogueTools& /*tools*/, const NoArgs& /*args*/,
+                                     Call& /*call*/) {
+  return catalogue::sqon_grammar();
+}
+
+struct FieldsArgs {
+  Arg<std::string> catalogueId{"An id from list_catalogues.", {.min = 1}};
+};
+
+struct FieldFacts {
+  std::string displayName;
+  std::string type;
+  std::optional<std::string> unit;
+  std::optional<bool> isArray;
+};
+
+struct FieldsMeta {
+  bool authFiltered = false;
+};
+
+struct CatalogueFields {
+  std::string catalogId;
+  Omittable<std::string> description;
+  std::string documentType;
+  std::string generatedAt;
+  FieldsMeta meta;
+  std::map<std::string, std::vector<std::string>> operators;
+  std::map<std::string, FieldFacts> fields;
+  Omittable<std::vector<std::string>> notes;
+};
+
+Result<CatalogueFields> get_catalogue_fields(CatalogueTools& tools, const FieldsArgs& args,
+                                             Call& call) {
+  const auto source = TRY(tools.catalogues.find(*args.catalogueId, call.work()));
+  const auto index = TRY(source->open(call.work()));
+  const About about = TRY(source->about(call.work()));
+  const auto now = std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
+  CatalogueFields result{.catalogId = source->id(),
+                         .description = about.description,
+                         .documentType = about.document_type,
+                         .generatedAt = catalogue::iso_date(now.time_since_epoch().count()),
+                         .meta = {index->filtered_by_sign_in},
+                         .notes = unless_empty(index->warnings)};
+  for (const catalogue::Field& field : index->schema().fields()) {
+    result.operators[field.type] = operators_of(field);
+    result.fields[field.name] = {.displayName = field.display_name,
+                                 .type = field.type,
+                                 .unit = field.unit,
+                                 .isArray = field.is_array};
+  }
+  return result;
+}
+
+// The template, or with an id the resource of that one catalogue.
+mcp::Resource fields_resource(CatalogueTools& tools, const std::string& id) {
+  return {.uri = "arranger://introspection/catalog/" + (id.empty() ? "{catalogueId}" : id),
+          .name = id.empty() ? "catalogue_fields" : id + "_fields",
+          .description = "A catalogue's fields, with their types and operators.",
+          .mime_type = "application/json",
+          .read = [&tools, id](const mcp::NamedValues& values, Call& call) -> Result<std::string> {
+            FieldsArgs args;
+            *args.catalogueId = id.empty() ? values.at("catalogueId") : id;
+            return to_text(to_json(TRY(get_catalogue_fields(tools, args, call))));
+          },
+          .complete =
+              [&tools](std::string_view, std::string_view prefix, const mcp::Caller&) {
+                std::vector<std::string> ids = tools.catalogues.configured_ids();
+                std::erase_if(ids,
+                              [&](const std::string& one) { return !one.starts_with(prefix); });
+                return ids;
+              }};
+}
+
+}  // namespace
+
+void add_introspection(mcp::Registry& registry, CatalogueTools& tools) {
+  registry.add(mcp::make_tool(
+      {.name = "list_catalogues",
+       .description = "List the catalogues that can be searched, and whether each is available. "
+                      "Call it first, then get_catalogue_fields."},
+      tools, list_catalogues));
+  mcp::Tool grammar = mcp::make_tool(
+      {.name = "get_sqon_schema",
+       .description = "Get the JSON Schema and operators of SQON, the filter language. It is for "
+                      "reading a SQON: to write one, call build_sqon."},
+      tools, get_sqon_schema);
+  // No struct can have its key `$schema`.
+  grammar.output_schema = [] {
+    json::object schema{{"type", "object"}};
+    json::object& keys = schema["properties"].emplace_object();
+    for (const auto& [key, value] : catalogue::sqon_grammar()) {
+      keys[key] = json::object{{"type", value.is_string() ? "string" : "object"}};
+    }
+    return schema;
+  };
+  registry.add(std::move(grammar));
+  registry.add(mcp::make_tool(
+      {.name = "get_catalogue_fields",
+       .description =
+           "Get a catalogue's fields: name, type, unit and whether each holds a list, with "
+           "the operators of each type. Call it before build_sqon, and use its names."},
+      tools, get_catalogue_fields));
+  registry.add(mcp::Resource{.uri = "arranger://introspection/server",
+                             .name = "catalogues",
+                             .description = "The catalogues on this server, and their health.",
+                             .mime_type = "application/json",
+                             .read = [&tools](const mcp::NamedValues&, Call& call) {
+                               return read_inventory(tools, call);
+                             }});
+  registry.add(mcp::Resource{.uri = "arranger://introspection/sqon",
+                             .name = "sqon_schema",
+                             .description = "The JSON Schema and operators of SQON.",
+                             .mime_type = "application/json",
+                             .read = [](const mcp::NamedValues&, Call&) -> Result<std::string> {
+                               return to_text(catalogue::sqon_grammar());
+                             }});
+  for (const std::string& id : tools.catalogues.configured_ids()) {
+    registry.add(fields_resource(tools, id));
+  }
+  registry.add(fields_resource(tools, ""));
+}
+
+}  // namespace labport::tools

@@ -1,0 +1,193 @@
+// build_sqon, execute_query and suggest_values.
+#include "catalogue/nearest.h"
+#include "catalogue/query.h"
+#include "catalogue/sqon/build.h"
+#include "catalogue/sqon/describe.h"
+#include "mcp/reasons.h"
+#include "tools/catalogue/catalogue_tools.h"
+
+namespace labport::tools {
+namespace {
+
+using catalogue::BackEnd;
+using mcp::Call;
+
+constexpr std::string_view kIdDoc = "An id from list_catalogues.";
+
+struct BuildArgs {
+  Arg<std::string> catalogueId{kIdDoc, {.min = 1}};
+  Arg<std::string> combination{"How the clauses combine.", {.choices = {"and", "or"}}};
+  Arg<std::vector<json::object>> clauses{
+      "Each is {fieldName, operator, value, negate?}. in, not-in, some-not-in and all take a value "
+      "or a list, where \"__missing__\" means no value; gt, gte, lt and lte a number or a date; "
+      "between [min, max]. wildcard (* and ?, any case) and fuzzy (misspellings; optional "
+      "distance) "
+      "take fieldNames, a list, and text. Or a clause is a group {combination, clauses, negate?, "
+      "sameElement?}; with sameElement true, one element of a nested field must meet the whole "
+      "group.",
+      {.min = 1}};
+  Arg<std::optional<json::object>> existingSqon{"An earlier SQON, to combine with the clauses."};
+};
+
+Result<catalogue::Built> build_sqon(CatalogueTools& tools, const BuildArgs& args, Call& call) {
+  const auto source = TRY(tools.catalogues.find(*args.catalogueId, call.work()));
+  return catalogue::build_sqon(
+      {.combination = *catalogue::op_named(*args.combination),
+       .clauses = *args.clauses,
+       .existing = *args.existingSqon,
+       // There, execute_query looks, within the request that was confirmed.
+       .look_for_values = source->back_end() != BackEnd::arranger},
+      *TRY(source->open(call.work())), tools.limits, call.work());
+}
+
+BOOST_DEFINE_FIXED_ENUM_CLASS(QueryType, std::uint8_t, hits, aggregations, both)
+
+struct SortArgs {
+  Arg<std::string> fieldName{"The field to sort by.", {.min = 1}};
+  Arg<std::optional<catalogue::SortOrder>> order{"asc puts missing values first; otherwise last."};
+  Arg<std::optional<catalogue::SortMode>> mode{"Which of a document's several values counts."};
+  Arg<std::optional<catalogue::MissingPlace>> missing{"Where documents without a value go."};
+};
+
+struct ExecuteArgs {
+  Arg<std::string> catalogueId{kIdDoc, {.min = 1}};
+  Arg<json::object> sqon{
+      R"(From build_sqon, unchanged. For no filter: {"op":"and","content":[]}.)"};
+  Arg<QueryType> queryType{"hits gives the total and documents.", QueryType::hits};
+  Arg<std::vector<std::string>> fields{"What each hit shows. With none, only the total comes.",
+                                       std::vector<std::string>()};
+  Arg<std::int64_t> first{"Most hits.", 20, {.min = 0, .max = 1000}};
+  Arg<std::int64_t> offset{"Hits to skip. To page, sort with a unique field last.",
+                           0,
+                           {.min = 0, .max = catalogue::kResultWindow}};
+  Arg<std::optional<std::vector<SortArgs>>> sort{"Sort keys, in order.", {.max = 32}};
+  Arg<std::vector<std::string>> aggregationFields{
+      "Fields to count by value; numbers and dates give stats.", std::vector<std::string>()};
+  Arg<bool> includeMissing{"Add a last bucket, __missing__, for documents with no value.", true};
+  Arg<bool> aggregationsFilterThemselves{
+      "If false, an aggregation ignores the SQON's conditions on its own field.", false};
+  Arg<std::int64_t> bucketLimit{"Most buckets for a field.", 1000, {.min = 1, .max = 300'000}};
+};
+
+struct Execution {
+  std::string catalogueId;
+  std::string documentType;
+  QueryType queryType{};
+  bool executed = false;
+  std::string endpoint;
+  Inline<catalogue::Answer> answer;
+  Omittable<std::string> message;
+};
+
+Result<catalogue::QueryRequest> request_of(const ExecuteArgs& args, const CatalogueTools& tools) {
+  catalogue::QueryRequest request{
+      .sqon = TRY(parse_sqon(*args.sqon, "sqon", tools.limits)),
+      .wants_hits = *args.queryType != QueryType::aggregations,
+      .wants_aggregations = *args.queryType != QueryType::hits,
+      .fields = *args.fields,
+      .first = static_cast<std::size_t>(*args.first),
+      .offset = static_cast<std::size_t>(*args.offset),
+      .aggregation_fields = *args.aggregationFields,
+      .include_missing = *args.includeMissing,
+      .aggregations_filter_themselves = *args.aggregationsFilterThemselves,
+      .bucket_limit = static_cast<std::size_t>(*args.bucketLimit)};
+  for (const SortArgs& key : args.sort->value_or(std::vector<SortArgs>())) {
+    request.sort.emplace_back(*key.fieldName, *key.order, *key.mode, *key.missing);
+  }
+  return request;
+}
+
+Result<Execution> execute_query(CatalogueTools& tools, const ExecuteArgs& args, Call& call) {
+  const auto source = TRY(tools.catalogues.find(*args.catalogueId, call.work()));
+  catalogue::QueryRequest request = TRY(request_of(args, tools));
+  const auto index = TRY(source->open(call.work()));
+  const catalogue::Query query = TRY(check_query(std::move(request), index->schema()));
+  const catalogue::About about = TRY(source->about(call.work()));
+  Execution execution{.catalogueId = source->id(),
+                      .documentType = about.document_type,
+                      .queryType = *args.queryType,
+                      .endpoint = about.endpoint};
+  const Result<void> consent = confirm_search(tools, *source, *index, query.search, call);
+  if (!consent && consent.error().is(mcp::kUserDeclined)) {
+    execution.message = "The user did not confirm, so the query was not run. Ask what to change.";
+    return execution;
+  }
+  TRY(consent);
+  execution.answer = {TRY(answer(query, *index, call.work()))};
+  execution.executed = true;
+  return execution;
+}
+
+struct SuggestArgs {
+  Arg<std::string> catalogueId{kIdDoc, {.min = 1}};
+  Arg<std::string> fieldName{"A keyword or boolean field.", {.min = 1}};
+  Arg<std::optional<std::string>> text{"What the user said. Without it, the commonest come first."};
+  Arg<std::int64_t> limit{"Most values.", 20, {.min = 1, .max = 1000}};
+};
+
+struct ValueCount {
+  std::string value;
+  std::int64_t count = 0;
+};
+
+struct Suggestions {
+  std::vector<ValueCount> values;
+  std::size_t distinctCount = 0;
+  bool truncated = false;
+};
+
+Result<Suggestions> suggest_values(CatalogueTools& tools, const SuggestArgs& args, Call& call) {
+  const auto index =
+      TRY(TRY(tools.catalogues.find(*args.catalogueId, call.work()))->open(call.work()));
+  std::vector<catalogue::Bucket> values =
+      TRY(values_of(*index, *TRY(index->schema().leaf(*args.fieldName)), call.work()));
+  const auto limit = static_cast<std::size_t>(*args.limit);
+  Suggestions result{.distinctCount = values.size(), .truncated = values.size() > limit};
+  if (!args.text->value_or("").empty()) values = nearest(values, **args.text, limit);
+  for (catalogue::Bucket& one : values | std::views::take(limit)) {
+    result.values.emplace_back(std::move(one.key), one.documents);
+  }
+  return result;
+}
+
+}  // namespace
+
+Result<void> confirm_search(const CatalogueTools& tools, const catalogue::Catalogue& catalogue,
+                            const catalogue::Index& index, const catalogue::Search& search,
+                            Call& call) {
+  if (tools.confirmation == Confirmation::never ||
+      (tools.confirmation == Confirmation::arranger && catalogue.back_end() != BackEnd::arranger)) {
+    return {};
+  }
+  const Result<void> answer =
+      call.confirm(fmt::format("Search {} for this? {}\n\n{}", catalogue.id(),
+                               describe(search.filter), TRY(index.preview(search))));
+  return !answer && answer.error().is(mcp::kCannotAsk) ? Result<void>() : answer;
+}
+
+void add_query_tools(mcp::Registry& registry, CatalogueTools& tools) {
+  registry.add(mcp::make_tool(
+      {.name = "build_sqon",
+       .description =
+           "Build a checked SQON filter from clauses, with a summary to read back to the "
+           "user. Take names and operators from get_catalogue_fields, read the notes, and "
+           "pass the sqon to execute_query unchanged."},
+      tools, build_sqon));
+  registry.add(mcp::make_tool(
+      {.name = "execute_query",
+       .description =
+           "Count, list or aggregate the documents that match a SQON from build_sqon. "
+           "Hits hold all of a nested field's elements, matching or not. In result keys, "
+           "characters that GraphQL forbids become _. Pass the notes on to the user."},
+      tools, execute_query));
+}
+
+void add_suggest_values(mcp::Registry& registry, CatalogueTools& tools) {
+  registry.add(mcp::make_tool(
+      {.name = "suggest_values",
+       .description = "List a field's real values, nearest to some text first, with the documents "
+                      "that have each. Call it before build_sqon when unsure of a spelling."},
+      tools, suggest_values));
+}
+
+}  // namespace labport::tools
