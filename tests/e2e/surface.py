@@ -9,6 +9,7 @@ import re
 import tempfile
 from collections import defaultdict
 from contextlib import closing
+from pathlib import Path
 
 from harness import REPOSITORY, Server, run
 
@@ -25,7 +26,7 @@ def reasons():
 
 
 def variables():
-    return in_source(r'"((?:LABPORT|MCP|OAUTH|ARRANGER|BRAPI|CANVAS)_[A-Z0-9_]+)"')
+    return in_source(r'"((?:LABPORT|MCP|OAUTH|ARRANGER|BRAPI|CANVAS)_[A-Z0-9_]+|LOG_LEVEL)"')
 
 
 def alternatives(schema):
@@ -75,13 +76,18 @@ def current():
     surface["metrics"] = in_source(r'Family ?\w*\(out, "(\w+)"')
     commands = re.findall(r"(?m)^  ([a-z]+) ", run("--help").stdout.split("SUBCOMMANDS")[1])
     surface["labport commands"] = set(commands)
-    for command in commands:
-        text = run(command, "--help").stdout
+    for command in [*commands, "catalogue push"]:
+        text = run(*command.split(), "--help").stdout
         surface[f"labport {command} flags"] = set(re.findall(r"--[a-z][a-z-]*", text))
     with tempfile.TemporaryDirectory() as folder:
         for command, flag in (("mzml", "--root"), ("serve", "--data")):
             arguments = (command, flag, folder, "--output-dir", folder)
             with closing(Server(*arguments, env={"LABPORT_DROP_ENABLED": "true"})) as server:
+                add_server(surface, command, server)
+        Path(folder, "c.jsonl").write_text("{}")
+        for command in ("arranger", "serve"):
+            arguments = (command, f"--catalogue=c={folder}/c.jsonl")
+            with closing(Server(*arguments, env={"MCP_TRANSPORT_TYPE": "stdio"})) as server:
                 add_server(surface, command, server)
     return surface
 

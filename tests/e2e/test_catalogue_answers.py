@@ -29,8 +29,8 @@ def test_a_recorded_answer(served, case):
     ours = result["structuredContent"]
     if case["id"] == "r103":  # Its defect is recorded, with no intended answer.
         lines = (RECORDED / "synthetic-names" / "documents.jsonl").read_text().splitlines()
-        infos = [json.loads(line).get("donor-info", {}) for line in lines]
-        ages = [hit["donor_info"]["age_at_diagnosis"] for hit in ours["hits"]]
+        infos = [json.loads(line).get("donor-info") or {} for line in lines]
+        ages = [(hit["donor_info"] or {}).get("age_at_diagnosis") for hit in ours["hits"]]
         assert ages == [info.get("age-at-diagnosis") for info in infos[:3]]
         for bucket in ours["aggregations"]["donor_info__5yr_status"]["buckets"]:
             statuses = [info.get("5yr-status") or "__missing__" for info in infos]
@@ -94,12 +94,13 @@ def test_a_sqon_at_the_limits_runs(served):
         served.fails("sqon_too_large", "execute_query", catalogueId="donors", sqon=past)
 
 
-def test_a_thousand_leaves_that_cannot_merge(served):
-    spans = [leaf("between", "visits.vaf", [n / 4, n / 4 + 0.1]) for n in range(1000)]
-    query = donors.random_query(random.Random(1)) | {"sqon": group("or", *spans)}
-    query["aggregationFields"] = ["visits.kind"]
+@pytest.mark.parametrize("op", ["between", "not-in"])
+def test_a_thousand_leaves_that_cannot_merge(served, op):
+    spans = [leaf(op, "visits.vaf", [n / 4, n / 4 + 0.1]) for n in range(1000)]
+    query = donors.random_query(random.Random(1))
+    query |= {"sqon": group("or" if op == "between" else "and", *spans), "aggregationFields": ["visits.kind"]}
     result = served.call_raw("execute_query", catalogueId="donors", **query)["structuredContent"]
-    if served.back_end == "arranger":
+    if (served.back_end, op) == ("arranger", "not-in"):  # Its cluster makes two clauses of each.
         assert "max_clause_count" in result["error"]["message"]
     else:
         assert all(alike(result[key], value) for key, value in naive_sqon.answer(query).items())

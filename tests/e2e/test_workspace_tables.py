@@ -330,6 +330,7 @@ def test_limits_on_a_table(open_lab):
     refused(open_lab(LABPORT_LOAD_TIMEOUT_MS=1), "load_timeout", "a\n" * (1 << 20))
 
 
+@pytest.mark.skipif(BUILD.name == "asan", reason="a sanitizer build has no memory ceiling")
 def test_a_workbook_that_unpacks_past_memory_fails_alone(open_lab):
     lab = open_lab(LABPORT_SQL_MEMORY_BYTES=64 << 20)
     with (
