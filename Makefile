@@ -22,7 +22,7 @@ build: build-env
 demo: build
 	$(BUILD)/labport demo
 
-test: build-tests search-env
+test: build-tests search-env tests/prism/node_modules/.package-lock.json
 	$(BUILD_ENV)/bin/ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
 	$(DEV_ENV)/bin/pytest
 

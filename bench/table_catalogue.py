@@ -75,7 +75,11 @@ def facet_question(n: int) -> tuple[dict[str, Any], dict[str, Any]]:
     least, name = 1 + n % 23, "mutations.classification"
     terms = {"terms": {"field": name, "size": 1000}, "aggs": {"roots": {"reverse_nested": {}}}}
     return (
-        {"sqon": leaf("gte", "mutation_count", least), "queryType": "both", "aggregationFields": [name]},
+        {
+            "sqon": leaf("gte", "mutation_count", least),
+            "queryType": "both",
+            "aggregationFields": [name],
+        },
         {
             "query": {"bool": {"filter": {"range": {"mutation_count": {"gte": least}}}}},
             "size": 0,
@@ -138,7 +142,9 @@ def arranger_row(folder: Path, url: str) -> Row:
         for n in range(calls):
             server.call("execute_query", catalogueId="laml", **hits_question(n)[0])
         each = (ask(f"{base}/requests") - before) / calls
-    return Row("Requests to Arranger a call, warm", f"{each:g}", "", f"{each:g}", "1", met=each == 1)
+    return Row(
+        "Requests to Arranger a call, warm", f"{each:g}", "", f"{each:g}", "1", met=each == 1
+    )
 
 
 def measure() -> Iterator[Row]:
@@ -153,7 +159,9 @@ def measure() -> Iterator[Row]:
 
     [ours] = medians(load, rounds=3)
     with opensearch(heap="1g") as [node], StdioServer(command) as server:
-        yield faster("Loading the file", ours, "OpenSearch's bulk load", bulk_load(folder, node.url), 5)
+        yield faster(
+            "Loading the file", ours, "OpenSearch's bulk load", bulk_load(folder, node.url), 5
+        )
         ask(f"{node.url}/laml/_forcemerge?max_num_segments=1", method="POST")
         yield query_row("`execute_query`, filtered nested hits", hits_question, server, node.url)
         yield query_row("`execute_query`, a nested facet", facet_question, server, node.url)

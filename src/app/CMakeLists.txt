@@ -1,4 +1,4 @@
-labport_library(app USES catalogue_tools job_tools mzml_tools workspace_tools NEEDS CLI11::CLI11)
+labport_library(app USES brapi_tools catalogue_tools job_tools mzml_tools workspace_tools NEEDS CLI11::CLI11)
 
 add_executable(labport main.cpp)
 target_link_libraries(labport PRIVATE labport_app)

@@ -58,10 +58,7 @@ Result<void> read_named(CatalogueSettings& settings, const Variables& variables)
 Result<catalogue::ClusterAddress> cluster_address(const std::string& id, std::string_view url,
                                                   const Variables& variables) {
   catalogue::ClusterAddress address = TRY(catalogue::ClusterAddress::parse(url));
-  std::string prefix = "LABPORT_CATALOGUE_";
-  for (const char c : id) {
-    prefix += c == '-' || c == '.' ? '_' : static_cast<char>(c >= 'a' ? c - 'a' + 'A' : c);
-  }
+  const std::string prefix = "LABPORT_CATALOGUE_" + Variables::spelling_of(id);
   const auto user = variables.text(prefix + "_USERNAME");
   const auto password = variables.text(prefix + "_PASSWORD");
   const auto key = variables.text(prefix + "_API_KEY");

@@ -36,6 +36,15 @@ void add_catalogue_options(CLI::App& command, CatalogueSettings& settings) {
   command.add_option("--arranger", settings.arranger_flag, "A running Arranger")->type_name("URL");
 }
 
+void add_brapi_option(CLI::App& command, Settings& settings) {
+  command
+      .add_option("--brapi", settings.brapi_flags, "Turns the BrAPI tools on, and names a server")
+      ->type_name("[ALIAS=URL]")
+      ->expected(0, 1)
+      ->allow_extra_args(false)
+      ->take_all();
+}
+
 void add_http_option(CLI::App& command, Settings& settings) {
   command
       .add_option("--http", settings.http_address,
@@ -65,6 +74,7 @@ void add_source_options(CLI::App& command, Settings& settings) {
           ->type_name("DIR");
   command.add_flag("--demo", settings.demo, "Use synthetic sample data")->excludes(data);
   add_catalogue_options(command, settings.catalogues);
+  add_brapi_option(command, settings);
   add_output_option(command, settings);
 }
 
@@ -147,6 +157,17 @@ int run_command_line(int argc, char** argv) {
   add_http_option(*arranger, settings);
   arranger->callback([&] {
     settings.surface = Surface::arranger;
+    settings.may_serve_http = true;
+    command = std::bind_front(run_server, std::cref(settings));
+  });
+
+  CLI::App* brapi =
+      program.add_subcommand("brapi", "Serve just the tools of cyanheads' BrAPI MCP server");
+  add_brapi_option(*brapi, settings);
+  add_output_option(*brapi, settings);
+  add_http_option(*brapi, settings);
+  brapi->callback([&] {
+    settings.surface = Surface::brapi;
     settings.may_serve_http = true;
     command = std::bind_front(run_server, std::cref(settings));
   });

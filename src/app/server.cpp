@@ -18,6 +18,7 @@ Result<std::optional<fs::path>> export_directory(const Settings& settings) {
 
 void Server::forget(const std::string& owner) {
   if (workspace_) workspace().forget(owner);
+  if (connections_) connections_->forget(owner);
 }
 
 Result<DataRoot> Server::find_data(const Settings& settings) {
@@ -54,25 +55,41 @@ Result<void> Server::add_arranger_alone(const CatalogueSettings& settings) {
   return catalogues_.emplace(settings, registry_).check_reachable(sources.allowed);
 }
 
+void Server::add_brapi(const brapi::Settings& settings) {
+  tools::add_brapi_tools(registry_,
+                         brapi_tools_.emplace(connections_.emplace(settings), workspace()));
+}
+
 Result<std::unique_ptr<Server>> Server::create(const Settings& settings) {
   auto server = std::make_unique<Server>(settings.job_limits);
   if (settings.surface == Surface::arranger) {
     TRY(server->add_arranger_alone(settings.catalogues));
     return server;
   }
+  if (settings.surface == Surface::brapi && settings.brapi) {
+    WorkspaceSetup& setup =
+        server->workspace_.emplace(settings.workspace, TRY(export_directory(settings)), nullptr);
+    server->add_brapi(*settings.brapi);
+    setup.add_brapi_tools(server->registry_);
+    return server;
+  }
   const bool has_catalogues = !settings.catalogues.sources.empty();
   if (settings.data_directory || settings.demo) {
     TRY(server->add_runs(settings));
-  } else if (!has_catalogues) {
-    return fail(kInvalidSetting,
-                "Name a source: --data DIR, --catalogue ID=SOURCE, --arranger URL or --demo.");
+  } else if (!has_catalogues && !settings.brapi) {
+    return fail(
+        kInvalidSetting,
+        "Name a source: --data DIR, --catalogue ID=SOURCE, --arranger URL, --brapi or --demo.");
   }
   if (has_catalogues) server->catalogues_.emplace(settings.catalogues, server->registry_);
   if (settings.surface == Surface::everything) {
-    server->workspace_.emplace(settings.workspace, TRY(export_directory(settings)),
-                               server->library_ ? &*server->library_ : nullptr, server->registry_);
+    server->workspace_
+        .emplace(settings.workspace, TRY(export_directory(settings)),
+                 server->library_ ? &*server->library_ : nullptr)
+        .add_tools(server->registry_);
   }
   if (has_catalogues) server->catalogues_->add_own_tools(server->registry_, server->workspace());
+  if (settings.brapi) server->add_brapi(*settings.brapi);
   tools::add_job_tools(server->job_tools_);
   return server;
 }

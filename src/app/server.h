@@ -8,6 +8,7 @@
 #include "mcp/jobs.h"
 #include "mcp/registry.h"
 #include "mzml/library.h"
+#include "tools/brapi/brapi_tools.h"
 #include "tools/jobs/job_tools.h"
 #include "tools/mzml/mzml_tools.h"
 
@@ -26,7 +27,7 @@ class Server {
   [[nodiscard]] catalogue::Catalogues* catalogues() {
     return catalogues_ ? &catalogues_->catalogues() : nullptr;
   }
-  // Only Surface::everything has one.
+  // The surfaces `everything` and `brapi` have one.
   [[nodiscard]] workspace::Workspace& workspace() { return workspace_->workspace(); }
 
   // Frees what the owner of an ended session had.
@@ -36,6 +37,7 @@ class Server {
   [[nodiscard]] Result<DataRoot> find_data(const Settings& settings);
   [[nodiscard]] Result<void> add_runs(const Settings& settings);
   [[nodiscard]] Result<void> add_arranger_alone(const CatalogueSettings& settings);
+  void add_brapi(const brapi::Settings& settings);
 
   mcp::Registry registry_;
   std::optional<TempDirectory> sample_data_;
@@ -43,6 +45,8 @@ class Server {
   std::optional<tools::MzmlTools> mzml_tools_;
   std::optional<WorkspaceSetup> workspace_;
   std::optional<CatalogueSetup> catalogues_;
+  std::optional<brapi::Connections> connections_;
+  std::optional<tools::BrapiTools> brapi_tools_;
   mcp::Jobs jobs_;  // After all that a job may use, so that jobs end first.
   tools::JobTools job_tools_{.registry = registry_, .jobs = jobs_};
 };

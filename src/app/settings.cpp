@@ -11,7 +11,10 @@ Result<void> Settings::read_variables(Variables given) {
   if (may_serve_http) {
     http = TRY(read_http_settings(variables, http_address, surface == Surface::arranger));
   }
-  if (surface != Surface::mzml) TRY(catalogues.read_variables(variables));
+  if (surface == Surface::everything || surface == Surface::arranger)
+    TRY(catalogues.read_variables(variables));
+  if (surface == Surface::brapi || !brapi_flags.empty())
+    brapi = TRY(brapi::Settings::read(variables, brapi_flags));
   warnings = unheeded_variables(variables);
   TRY(mcp::read_limits(variables, request_limits));
   TRY(mcp::read_limits(variables, job_limits));

@@ -8,6 +8,7 @@
 #include "app/catalogue_setup.h"
 #include "app/workspace_setup.h"
 #include "base/variables.h"
+#include "brapi/settings.h"
 #include "mcp/dispatcher.h"
 #include "mcp/http/settings.h"
 #include "mzml/index/index_cache.h"
@@ -21,6 +22,7 @@ enum class Surface : std::uint8_t {
   everything,
   mzml,      // Exactly those of mzmlpy's server.
   arranger,  // Exactly those of Overture's.
+  brapi,     // Exactly those of cyanheads'.
 };
 
 // All that flags and variables decide. docs/settings.md lists them.
@@ -42,7 +44,9 @@ struct Settings {
   tools::MzmlLimits mzml_limits;
   WorkspaceSettings workspace;
   CatalogueSettings catalogues;
-  Variables variables;  // For credentials, whose names depend on other settings.
+  std::vector<std::string> brapi_flags;  // Each ALIAS=URL, or empty.
+  std::optional<brapi::Settings> brapi;  // Nothing unless its tools are on.
+  Variables variables;                   // For credentials, whose names depend on other settings.
 
   [[nodiscard]] Result<void> read_variables(Variables given);
 };

@@ -50,15 +50,16 @@ Result<void> WorkspaceSettings::read_variables(const Variables& variables) {
 }
 
 WorkspaceSetup::WorkspaceSetup(const WorkspaceSettings& settings,
-                               std::optional<fs::path> export_directory, mzml::Library* library,
-                               mcp::Registry& registry)
+                               std::optional<fs::path> export_directory, mzml::Library* library)
     : workspace_({.limits = settings.limits, .export_directory = std::move(export_directory)}),
       tools_{.workspace = workspace_,
              .root = library != nullptr ? &library->root() : nullptr,
              .library = library,
              .may_drop = settings.may_drop,
-             .max_run_rows = settings.max_run_rows} {
-  if (library != nullptr) {
+             .max_run_rows = settings.max_run_rows} {}
+
+void WorkspaceSetup::add_tools(mcp::Registry& registry) {
+  if (tools_.library != nullptr) {
     registry.add_instructions(
         "For a question about many runs, call load_runs or load_peaks, and load_table for a sample "
         "sheet.");

@@ -19,11 +19,17 @@ struct WorkspaceSettings {
   [[nodiscard]] Result<void> read_variables(const Variables& variables);
 };
 
-// A workspace, with its tools in `registry`. `library`, if there is one, must outlive it.
+// A workspace and its tools. `library`, if there is one, must outlive it.
 class WorkspaceSetup {
  public:
   WorkspaceSetup(const WorkspaceSettings& settings, std::optional<fs::path> export_directory,
-                 mzml::Library* library, mcp::Registry& registry);
+                 mzml::Library* library);
+
+  void add_tools(mcp::Registry& registry);
+  // Just the dataframe tools of cyanheads' server, under its names.
+  void add_brapi_tools(mcp::Registry& registry) {
+    tools::add_dataframe_tools(registry, tools_, "brapi_");
+  }
 
   [[nodiscard]] workspace::Workspace& workspace() { return workspace_; }
 

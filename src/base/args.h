@@ -137,6 +137,21 @@ json::object schema(const T& prototype) {
   }
 }
 
+template <class T>
+json::value written(const T& value) {
+  if constexpr (shape_detail::kIsA<T, std::optional>) {
+    return value ? written(*value) : json::value();
+  } else if constexpr (std::is_aggregate_v<T>) {
+    json::object given;
+    boost::pfr::for_each_field_with_name(value, [&](std::string_view key, const auto& arg) {
+      if (json::value one = written(*arg); !one.is_null()) given[key] = std::move(one);
+    });
+    return given;
+  } else {
+    return to_json(value);
+  }
+}
+
 }  // namespace args_detail
 
 // Fails with `invalid_arguments`, naming the place, such as `files[2]`.
@@ -149,6 +164,12 @@ template <class Args>
 template <class Args>
 [[nodiscard]] json::object args_schema(const Args& prototype = {}) {
   return args_detail::schema(prototype);
+}
+
+// A call's arguments with their defaults, and without those that are absent.
+template <class Args>
+[[nodiscard]] json::object arguments_of(const Args& args) {
+  return args_detail::written(args).as_object();
 }
 
 }  // namespace labport

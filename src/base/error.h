@@ -24,6 +24,7 @@ enum class ErrorCode : std::int16_t {
   overloaded = -32003,
   timeout = -32004,
   forbidden = -32005,
+  unauthorized = -32006,
   validation = -32007,
   configuration = -32008,
   database = -32010,

@@ -74,12 +74,13 @@ const json::value& null_value() {
 
 }  // namespace
 
-Result<json::value> parse_json(std::string_view text, std::size_t max_depth) {
+Result<json::value> parse_json(std::string_view text, std::size_t max_depth,
+                               json::storage_ptr storage) {
   json::parse_options options;
   options.max_depth = max_depth;
   options.numbers = json::number_precision::precise;
   boost::system::error_code error;
-  json::value value = json::parse(text, error, {}, options);
+  json::value value = json::parse(text, error, std::move(storage), options);
   if (error == json::error::too_deep) {
     return fail(kInvalidJson, "The JSON nests more than {} levels deep.", max_depth);
   }

@@ -19,7 +19,8 @@ inline constexpr std::int64_t kMaxSafeInteger = (std::int64_t{1} << 53) - 1;
 
 // Numbers are read to the nearest double. Fails with `invalid_json`.
 [[nodiscard]] Result<json::value> parse_json(std::string_view text,
-                                             std::size_t max_depth = kDefaultJsonDepth);
+                                             std::size_t max_depth = kDefaultJsonDepth,
+                                             json::storage_ptr storage = {});
 
 // One line of valid JSON, whatever the value holds: bytes that are not UTF-8 become U+FFFD, and
 // non-finite doubles the strings "NaN", "Infinity" and "-Infinity". Doubles take the shortest form

@@ -79,6 +79,19 @@ std::optional<std::string> Variables::text(std::string_view name) const {
   return found != values_.end() ? std::optional(found->second) : std::nullopt;
 }
 
+std::vector<std::string> Variables::names() const {
+  return values_ | std::views::keys | std::ranges::to<std::vector>();
+}
+
+std::string Variables::spelling_of(std::string_view name) {
+  std::string spelt(name);
+  for (char& c : spelt) {
+    if (c == '-' || c == '.') c = '_';
+    if (c >= 'a' && c <= 'z') c = static_cast<char>(c - 'a' + 'A');
+  }
+  return spelt;
+}
+
 std::vector<std::string> Variables::list(std::string_view name) const {
   std::string all = text(name).value_or("");
   std::ranges::replace(all, ',', ' ');

@@ -29,6 +29,9 @@ class Variables {
 
   [[nodiscard]] std::optional<std::string> text(std::string_view name) const;
 
+  // Of those that are set, in order.
+  [[nodiscard]] std::vector<std::string> names() const;
+
   // The parts between commas or spaces.
   [[nodiscard]] std::vector<std::string> list(std::string_view name) const;
 
@@ -41,6 +44,9 @@ class Variables {
                                   std::int64_t max = kMaxSafeInteger) const;
   [[nodiscard]] Result<void> read(std::string_view name, std::chrono::milliseconds& to,
                                   std::int64_t min = 1) const;
+
+  // `name` as a part of a variable's name: in upper case, with _ for - and dots.
+  [[nodiscard]] static std::string spelling_of(std::string_view name);
 
  private:
   void add(std::string_view name, std::string_view value);

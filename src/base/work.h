@@ -4,8 +4,11 @@
 // has passed its last check finishes normally. Every member may be called from any thread.
 #pragma once
 
+#include <chrono>
+#include <condition_variable>
 #include <cstdint>
 #include <functional>
+#include <mutex>
 #include <optional>
 #include <stop_token>
 #include <string_view>
@@ -28,6 +31,14 @@ struct Work {
   [[nodiscard]] Result<void> check() const {
     if (stop.stop_requested()) return fail(kCancelled, "The call was cancelled.");
     return {};
+  }
+
+  // Fails as soon as a stop is requested.
+  [[nodiscard]] Result<void> pause(std::chrono::milliseconds time) const {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any().wait_for(lock, stop, time, [] { return false; });
+    return check();
   }
 
   void report(const Progress& progress) const {

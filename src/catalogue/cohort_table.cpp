@@ -2,8 +2,8 @@
 
 #include <set>
 
+#include "base/dates.h"
 #include "base/text.h"
-#include "catalogue/dates.h"
 #include "catalogue/nearest.h"
 #include "db/names.h"
 

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <limits>
 
+#include "base/dates.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "catalogue/dates.h"
 #include "catalogue/reasons.h"
 
 namespace labport::catalogue {

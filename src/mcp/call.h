@@ -19,6 +19,7 @@ struct Caller {
   bool shared = false;
   std::string user;  // Who signed in, if anyone. It names the tenant too, so it is theirs alone.
   std::optional<std::vector<std::string>> scopes;  // What the token grants. Nothing: no limit.
+  bool needs_dataframe = false;  // It has no use for inline rows, however few there are.
 };
 
 // All that a handler knows of one call. It does not learn the transport or the protocol era.

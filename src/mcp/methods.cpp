@@ -33,7 +33,7 @@ json::object describe_tool(const Tool& tool, const Client& client) {
   described["annotations"] = json::object{{"readOnlyHint", effect == Effect::read_only},
                                           {"destructiveHint", effect == Effect::destructive},
                                           {"idempotentHint", effect != Effect::creates},
-                                          {"openWorldHint", false}};
+                                          {"openWorldHint", tool.info.open_world}};
   return described;
 }
 

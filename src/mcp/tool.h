@@ -40,6 +40,7 @@ struct ToolInfo {
   // It only looks at memory, and never waits. So it runs on the transport's own thread, and is
   // answered even while its caller's threads are all taken.
   bool immediate = false;
+  bool open_world = false;  // It talks to servers that a caller may choose.
 };
 
 // A handler's result when it is not data, such as an image. Its tool has no output schema.
@@ -48,6 +49,13 @@ struct Content {
 
   void add_text(std::string_view text);
   void add_image(std::string_view bytes, std::string_view mime_type);
+};
+
+// A structured result whose blocks are its own, not its JSON.
+template <class Data>
+struct Illustrated {
+  Data data;
+  Content content;
 };
 
 struct ToolOutput {
@@ -90,7 +98,10 @@ template <class Service, class Args, class Output>
                              const std::type_identity_t<Args>& prototype = {}) {
   Tool tool{.info = std::move(info)};
   tool.input_schema = [prototype] { return args_schema(prototype); };
-  if constexpr (!std::same_as<Output, Content>) {
+  if constexpr (shape_detail::kIsA<Output, Illustrated>) {
+    using Data = decltype(Output::data);
+    tool.output_schema = [] { return tool_detail::admitting_errors(schema_of<Data>()); };
+  } else if constexpr (!std::same_as<Output, Content>) {
     tool.output_schema = [] { return tool_detail::admitting_errors(schema_of<Output>()); };
   }
   tool.bind = [&service, handler, prototype, max_bytes = tool.info.max_result_bytes](
@@ -100,6 +111,9 @@ template <class Service, class Args, class Output>
       Output output = TRY(handler(service, args, call));
       if constexpr (std::same_as<Output, Content>) {
         return ToolOutput{.content = std::move(output)};
+      } else if constexpr (shape_detail::kIsA<Output, Illustrated>) {
+        return ToolOutput{.structured = to_json(output.data).as_object(),
+                          .content = std::move(output.content)};
       } else {
         return tool_detail::structured_output(to_json(output), max_bytes);
       }

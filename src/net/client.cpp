@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <condition_variable>
 #include <random>
 
 #include "net/reasons.h"
@@ -104,12 +103,6 @@ std::optional<milliseconds> pause_before_retry(const Result<Answer>& answer, con
   return pause;
 }
 
-void sleep_for(milliseconds pause, const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any().wait_for(lock, stop, pause, [] { return false; });
-}
-
 }  // namespace
 
 std::unique_ptr<Lane> Client::take_lane() {
@@ -134,7 +127,7 @@ Result<Response> Client::fetch(const Request& request, const Work& work) {
     give_back(std::move(lane));
     const std::optional<milliseconds> pause = pause_before_retry(answer, request, retries_made);
     if (!pause) return TRY(std::move(answer)).response;
-    sleep_for(*pause, work.stop);
+    TRY(work.pause(*pause));
   }
 }
 

@@ -11,10 +11,12 @@
 namespace labport::net {
 namespace {
 
+using CurlText = std::unique_ptr<char, void (*)(void*)>;
+
 std::string part_of(const CURLU& url, CURLUPart part, unsigned flags = 0) {
   char* text = nullptr;
   curl_url_get(&url, part, &text, flags);
-  const std::unique_ptr<char, void (*)(void*)> owned(text, curl_free);
+  const CurlText owned(text, curl_free);
   return owned ? owned.get() : "";
 }
 
@@ -47,5 +49,22 @@ Result<Url> follow(std::initializer_list<std::string_view> references) {
 Result<Url> Url::parse(std::string_view text) { return follow({text}); }
 
 Result<Url> Url::resolve(std::string_view reference) const { return follow({text, reference}); }
+
+std::string percent_encode(std::string_view text) {
+  const std::string whole(text);
+  const CurlText encoded(curl_easy_escape(nullptr, whole.c_str(), static_cast<int>(whole.size())),
+                         curl_free);
+  if (!encoded) throw std::bad_alloc();
+  return encoded.get();
+}
+
+std::string percent_decode(std::string_view text) {
+  const std::string whole(text);
+  int size = 0;
+  const CurlText decoded(
+      curl_easy_unescape(nullptr, whole.c_str(), static_cast<int>(whole.size()), &size), curl_free);
+  if (!decoded) throw std::bad_alloc();
+  return {decoded.get(), static_cast<std::size_t>(size)};
+}
 
 }  // namespace labport::net

@@ -22,4 +22,8 @@ struct Url {
   [[nodiscard]] std::string redacted() const { return origin + path; }
 };
 
+// For one segment of a path, or one key or value of a query or form.
+[[nodiscard]] std::string percent_encode(std::string_view text);
+[[nodiscard]] std::string percent_decode(std::string_view text);
+
 }  // namespace labport::net

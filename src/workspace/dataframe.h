@@ -51,6 +51,8 @@ struct Handle {
   std::string createdAt;
   std::string expiresAt;
   Omittable<bool> truncated;
+  Omittable<std::int64_t> maxRows;     // The cap that cut it short.
+  Omittable<std::int64_t> totalCount;  // How many rows its source says there are.
 };
 
 [[nodiscard]] Handle handle_of(const Dataframe& dataframe);

@@ -6,7 +6,7 @@
 
 #include <cmath>
 
-#include "catalogue/dates.h"
+#include "base/dates.h"
 #include "catalogue/embedded/postings.h"
 #include "catalogue/pattern.h"
 #include "support/results.h"

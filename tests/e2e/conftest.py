@@ -1,4 +1,5 @@
 import pytest
+from brapi_fixtures import brapi_drop_in, brapi_remote, breeder  # noqa: F401
 from catalogue_fixtures import (  # noqa: F401
     arranger,
     cluster,
@@ -47,8 +48,8 @@ def serve_files(start, tmp_path):
         for name, content in files.items():
             (tmp_path / "root" / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / "root" / name).write_bytes(content)
-        folders = ("--root", tmp_path / "root", "--output-dir", tmp_path / "exports")
-        return start("mzml", *folders, **options)
+        flags = ("--root", tmp_path / "root", "--output-dir", tmp_path / "exports")
+        return start("mzml", *flags, **options)
 
     return start_server
 

@@ -98,7 +98,10 @@ def test_a_sqon_at_the_limits_runs(served):
 def test_a_thousand_leaves_that_cannot_merge(served, op):
     spans = [leaf(op, "visits.vaf", [n / 4, n / 4 + 0.1]) for n in range(1000)]
     query = donors.random_query(random.Random(1))
-    query |= {"sqon": group("or" if op == "between" else "and", *spans), "aggregationFields": ["visits.kind"]}
+    query |= {
+        "sqon": group("or" if op == "between" else "and", *spans),
+        "aggregationFields": ["visits.kind"],
+    }
     result = served.call_raw("execute_query", catalogueId="donors", **query)["structuredContent"]
     if (served.back_end, op) == ("arranger", "not-in"):  # Its cluster makes two clauses of each.
         assert "max_clause_count" in result["error"]["message"]

@@ -10,6 +10,7 @@ from datetime import date, datetime, time
 import duckdb
 import openpyxl
 import pytest
+from harness import BUILD
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
 HEADER = ["id", "name", "sex", "dose", "count", "taken", "ok"]

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/dates.h"
 #include "base/json.h"
-#include "catalogue/dates.h"
 
 namespace labport::catalogue {
 namespace {
@@ -115,7 +115,7 @@ class Writer {
     const auto own = std::ranges::find_if(children, [&](const Filter& child) {
       return child.form == Form::same && child.field == pivot && is_required(child);
     });
-    json::array bound;  // A pivot acts only if a bound leaf comes first.
+    json::array bound;             // A pivot acts only if a bound leaf comes first.
     std::set<const Field*> taken;  // Paths on which it would bind one more leaf too.
     if (own != children.end()) {
       for (const Filter& leaf : own->children) bound.push_back(write_leaf(leaf, pivot, true));
@@ -124,9 +124,10 @@ class Writer {
     json::array rest;
     for (const Filter& child : children) {
       if (own != children.end() && &child == &*own) continue;
-      const bool is_direct = child.is_leaf() && is_required(child) && levels_.contains(child.field->level) &&
-                             (pivot == nullptr || child.sense == Sense::never ||
-                              child.test == Test::each_of || taken.insert(child.field->level).second);
+      const bool is_direct =
+          child.is_leaf() && is_required(child) && levels_.contains(child.field->level) &&
+          (pivot == nullptr || child.sense == Sense::never || child.test == Test::each_of ||
+           taken.insert(child.field->level).second);
       if (is_direct) {
         rest.push_back(write_leaf(child, pivot, true));
       } else {

@@ -5,10 +5,10 @@
 #include <boost/json/parse.hpp>
 #include <set>
 
+#include "base/dates.h"
 #include "base/json.h"
 #include "base/temp_directory.h"
 #include "base/text.h"
-#include "catalogue/dates.h"
 #include "catalogue/documents.h"
 #include "catalogue/reasons.h"
 #include "db/names.h"

@@ -3,10 +3,10 @@
 #include <atomic>
 #include <boost/unordered/unordered_flat_map.hpp>
 
+#include "base/dates.h"
+#include "base/key_hash.h"
 #include "base/parallel.h"
 #include "base/text.h"
-#include "catalogue/dates.h"
-#include "catalogue/embedded/key_hash.h"
 #include "catalogue/mapping.h"
 #include "catalogue/reasons.h"
 

@@ -8,9 +8,9 @@
 #include <numeric>
 
 #include "base/json.h"
+#include "base/key_hash.h"
 #include "base/parallel.h"
 #include "base/text.h"
-#include "catalogue/embedded/key_hash.h"
 #include "catalogue/reasons.h"
 #include "catalogue/values.h"
 #include "catalogue/words.h"

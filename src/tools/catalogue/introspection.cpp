@@ -2,7 +2,7 @@
 // resources.
 #include <algorithm>
 
-#include "catalogue/dates.h"
+#include "base/dates.h"
 #include "catalogue/sqon/grammar.h"
 #include "tools/catalogue/catalogue_tools.h"
 
@@ -123,7 +123,7 @@ Result<CatalogueFields> get_catalogue_fields(CatalogueTools& tools, const Fields
   CatalogueFields result{.catalogId = source->id(),
                          .description = about.description,
                          .documentType = about.document_type,
-                         .generatedAt = catalogue::iso_date(now.time_since_epoch().count()),
+                         .generatedAt = iso_date(now.time_since_epoch().count()),
                          .meta = {index->filtered_by_sign_in},
                          .notes = unless_empty(index->warnings)};
   for (const catalogue::Field& field : index->schema().fields()) {

@@ -187,10 +187,6 @@ Result<ExportResult> export_file(WorkspaceTools& tools, const ExportArgs& args, 
 
 }  // namespace
 
-workspace::Access access_of(const mcp::Call& call) {
-  return {.owner = call.caller().owner, .may_list = !call.caller().shared, .work = call.work()};
-}
-
 void add_dataframe_tools(mcp::Registry& registry, WorkspaceTools& tools, std::string_view prefix) {
   const auto info = [&](std::string_view verb, mcp::Effect effect, std::string description) {
     return mcp::ToolInfo{

@@ -4,6 +4,7 @@
 
 #include "base/data_root.h"
 #include "mcp/registry.h"
+#include "tools/common/access.h"
 #include "workspace/workspace.h"
 
 namespace labport::mzml {
@@ -50,17 +51,5 @@ struct CohortLoader {
 };
 
 void add_load_catalogue_tool(mcp::Registry& registry, CohortLoader& loader);
-
-[[nodiscard]] workspace::Access access_of(const mcp::Call& call);
-
-// A call's arguments with their defaults, for a dataframe's provenance.
-template <class Args>
-[[nodiscard]] json::object arguments_of(const Args& args) {
-  json::object given;
-  boost::pfr::for_each_field_with_name(args, [&](std::string_view key, const auto& arg) {
-    if (json::value value = to_json(*arg); !value.is_null()) given[key] = std::move(value);
-  });
-  return given;
-}
 
 }  // namespace labport::tools

@@ -1,4 +1,4 @@
-#include "catalogue/dates.h"
+#include "base/dates.h"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 
-namespace labport::catalogue {
+namespace labport {
 namespace {
 
 namespace chrono = std::chrono;
@@ -177,4 +177,4 @@ std::string iso_date(std::int64_t milliseconds) {
                      clock.subseconds().count());
 }
 
-}  // namespace labport::catalogue
+}  // namespace labport

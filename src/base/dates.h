@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace labport::catalogue {
+namespace labport {
 
 // The first and last millisecond that a spelling covers. A day covers the day, but a year or a
 // month covers only its first day.
@@ -26,4 +26,4 @@ inline constexpr std::size_t kDayLength = std::string_view("2020-06-15").size();
 // Such as 2020-06-15T00:00:00.000Z.
 [[nodiscard]] std::string iso_date(std::int64_t milliseconds);
 
-}  // namespace labport::catalogue
+}  // namespace labport

@@ -3,7 +3,7 @@
 #include <boost/container_hash/hash.hpp>
 #include <string_view>
 
-namespace labport::catalogue {
+namespace labport {
 
 // Lets a map of strings be searched with a view.
 struct KeyHash : boost::hash<std::string_view> {
@@ -11,4 +11,4 @@ struct KeyHash : boost::hash<std::string_view> {
   using is_avalanching = std::true_type;
 };
 
-}  // namespace labport::catalogue
+}  // namespace labport

@@ -1,0 +1,1 @@
+labport_library(brapi HOT USES net NEEDS ICU::uc)

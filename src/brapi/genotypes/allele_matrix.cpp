@@ -1,0 +1,270 @@
+// /allelematrix, which is paged in two dimensions, as calls.
+#include <algorithm>
+#include <set>
+
+#include "base/text.h"
+#include "brapi/ahead.h"
+#include "brapi/fields.h"
+#include "brapi/genotypes/calls.h"
+#include "brapi/plan.h"
+#include "brapi/reasons.h"
+
+namespace labport::brapi {
+namespace {
+
+struct Span {
+  std::int64_t page = 0;
+  std::int64_t size = 0;
+};
+
+struct Axis {
+  std::vector<std::string> ids;
+  std::optional<std::int64_t> total;
+};
+
+struct Block {
+  Reply reply;
+  Axis variants;
+  Axis call_sets;
+
+  [[nodiscard]] std::span<const json::value> grid() const {
+    const auto matrices = as_list(member(reply.result(), {"dataMatrices"}));
+    const auto genotypes = std::ranges::find_if(matrices, [&](const json::value& matrix) {
+      const std::string name = text_of(member(matrix, {"dataMatrixAbbreviation"}));
+      return name == "GT" || (name.empty() && matrices.size() == 1);
+    });
+    if (genotypes == matrices.end()) return {};
+    return as_list(member(*genotypes, {"dataMatrix"}));
+  }
+
+  [[nodiscard]] bool has_shape(std::size_t rows, std::size_t columns) const {
+    return grid().size() == rows && std::ranges::all_of(grid(), [&](const json::value& row) {
+             return as_list(row).size() == columns;
+           });
+  }
+  [[nodiscard]] bool fits(bool transposed) const {
+    const std::size_t down = variants.ids.size();
+    const std::size_t across = call_sets.ids.size();
+    return down * across == 0 || (transposed ? has_shape(across, down) : has_shape(down, across));
+  }
+};
+
+Axis axis_of(const json::value& result, std::string_view key, std::string_view dimension) {
+  Axis axis;
+  for (const json::value& id : as_list(member(result, {key}))) axis.ids.push_back(text_of(id));
+  for (const json::value& paging : as_list(member(result, {"pagination"}))) {
+    if (to_lower(text_of(member(paging, {"dimension"}))) == dimension)
+      axis.total = count_of(member(paging, {"totalCount"}));
+  }
+  return axis;
+}
+
+class MatrixReader {
+ public:
+  MatrixReader(const Connection& connection, const Search& search, const TakeRow& take,
+               const Work& work)
+      : connection_(connection), search_(search), take_(take), work_(work) {}
+
+  Result<FoundCalls> read() {
+    Noun noun = noun_named("calls");
+    noun.name = "allelematrix";
+    Filters filters = search_.filters;
+    // Here the standard has this filter, which calls lack.
+    if (Filter* lines = find_filter(filters, "germplasmDbIds"))
+      lines->spec = noun_named("callsets").filter(lines->key);
+    const Plan plan = TRY(plans_for(connection_, noun, filters)).front();
+    sieve_.emplace(filters, plan.sent);
+    for (const Listing& listing : plan.listings) {
+      if (!found_.capped) TRY(read_listing(listing));
+    }
+    sieve_->report(found_.caveats);
+    found_.applied = plan.applied;
+    found_.unverified = sieve_->unverified();
+    found_.total = found_.caveats.truncated() ? std::max(found_.total, found_.rows) : found_.rows;
+    return std::move(found_);
+  }
+
+ private:
+  Result<Block> fetch(Listing listing, Span variants, Span call_sets) const {
+    json::object& parameters = listing.parameters;
+    if (listing.search) {
+      parameters["dataMatrixAbbreviations"] = json::array{"GT"};
+      parameters["pagination"] = json::array{
+          json::object{
+              {"dimension", "VARIANTS"}, {"page", variants.page}, {"pageSize", variants.size}},
+          json::object{
+              {"dimension", "CALLSETS"}, {"page", call_sets.page}, {"pageSize", call_sets.size}}};
+    } else {
+      parameters["dimensionVariantPage"] = variants.page;
+      parameters["dimensionVariantPageSize"] = variants.size;
+      parameters["dimensionCallSetPage"] = call_sets.page;
+      parameters["dimensionCallSetPageSize"] = call_sets.size;
+    }
+    Block block{.reply = TRY(fetch_page(*connection_.endpoint, listing, {}, work_)).reply};
+    block.variants = axis_of(block.reply.result(), "variantDbIds", "variants");
+    block.call_sets = axis_of(block.reply.result(), "callSetDbIds", "callsets");
+    if (block.fits(false) || block.fits(true)) return block;
+    auto error =
+        fail(kBadEnvelope, "The allele matrix has no GT table of {} variants by {} call sets.",
+             block.variants.ids.size(), block.call_sets.ids.size());
+    error.error().context["status"] = block.reply.status;
+    return error;
+  }
+
+  // DivBrowse has call sets as rows. A square block does not show which way it lies.
+  Result<bool> is_transposed(const Listing& listing, const Block& block) {
+    if (block.fits(false) != block.fits(true)) return *(transposed_ = block.fits(true));
+    if (transposed_ || block.variants.ids.size() < 2) return transposed_.value_or(false);
+    const Result<Block> oblong = fetch(listing, {.size = 1}, {.size = 2});
+    TRY(work_.check());
+    if (oblong && oblong->fits(false) != oblong->fits(true))
+      return *(transposed_ = oblong->fits(true));
+    found_.caveats.warn(
+        "The allele matrix is square, so it could not be verified that its rows are variants, as "
+        "the standard has it.");
+    return *(transposed_ = false);
+  }
+
+  // A variant at a time, so that the cap leaves no call set out.
+  Result<void> emit(const Listing& listing, const std::vector<Block>& band) {
+    std::vector<bool> transposed;
+    transposed.reserve(band.size());
+    for (const Block& block : band) transposed.push_back(TRY(is_transposed(listing, block)));
+    const std::vector<std::string>& variants = band.front().variants.ids;
+    for (std::size_t v = 0; v < variants.size() && !found_.capped; ++v) {
+      if (!variants_.insert(variants[v]).second) continue;
+      json::array calls;
+      std::set<std::string_view> call_sets;
+      for (std::size_t b = 0; b < band.size(); ++b) {
+        const auto grid = band[b].grid();
+        const auto sets = as_list(member(band[b].reply.result(), {"variantSetDbIds"}));
+        for (std::size_t c = 0; const std::string& id : band[b].call_sets.ids) {
+          const json::value& cell = transposed[b] ? as_list(grid[c])[v] : as_list(grid[v])[c];
+          ++c;
+          if (!call_sets.insert(id).second) continue;
+          json::object call{
+              {"callSetDbId", id}, {"variantDbId", variants[v]}, {"genotypeValue", text_of(cell)}};
+          if (sets.size() == 1) call["variantSetDbId"] = text_of(sets.front());
+          calls.emplace_back(std::move(call));
+        }
+      }
+      TRY(deliver(calls));
+    }
+    return {};
+  }
+
+  Result<void> deliver(json::array& calls) {
+    std::vector<json::value*> rows;
+    rows.reserve(calls.size());
+    for (json::value& call : calls) rows.push_back(&call);
+    sieve_->sift(rows);
+    looked_at_ += calls.size();
+    const std::size_t room = search_.max_rows - static_cast<std::size_t>(found_.rows);
+    if (rows.size() > room || looked_at_ > kMostLookedAt + search_.max_rows) {
+      found_.capped = true;
+      rows.resize(found_.rows == 0 ? std::min(room, rows.size()) : 0);
+      found_.caveats.add_gap(
+          fmt::format("Only the first {} calls were kept. Narrow the filters, or raise {}.",
+                      found_.rows + std::ssize(rows), search_.cap_setting));
+    }
+    found_.rows += std::ssize(rows);
+    for (const json::value* row : rows) TRY(take_(row->get_object()));
+    return {};
+  }
+
+  // One page of variants, for all call sets.
+  Result<std::vector<Block>> fetch_band(const Listing& listing, Span variants) const {
+    std::vector<Block> band;
+    std::set<std::string> call_sets;
+    for (Span span{.size = kCallSetsToAPage}; call_sets.size() <= kMostLookedAt; ++span.page) {
+      Block block = TRY(fetch(listing, variants, span));
+      const std::size_t before = call_sets.size();
+      call_sets.insert_range(block.call_sets.ids);
+      const std::optional<std::int64_t> total = block.call_sets.total;
+      if (span.page == 0)
+        span.size = std::clamp<std::int64_t>(std::ssize(block.call_sets.ids), 1, span.size);
+      if (span.page > 0 && call_sets.size() == before) break;
+      if (span.page > 0 && block.variants.ids != band.front().variants.ids) {
+        return fail(
+            kBadEnvelope,
+            "The allele matrix changed its variants from one page of call sets to the next.");
+      }
+      band.push_back(std::move(block));
+      if (total == std::ssize(call_sets) || call_sets.empty() || band.front().variants.ids.empty())
+        break;
+    }
+    return band;
+  }
+
+  void check_width(const std::vector<Block>& band) {
+    std::set<std::string> call_sets;
+    for (const Block& block : band) call_sets.insert_range(block.call_sets.ids);
+    if (const auto total = band.front().call_sets.total; total > std::ssize(call_sets)) {
+      found_.caveats.add_gap(fmt::format("The allele matrix gave {} of a reported {} call sets.",
+                                         call_sets.size(), total.value_or(0)));
+    }
+  }
+
+  Result<void> read_listing(const Listing& listing) {
+    variants_.clear();
+    std::vector<Block> band = TRY(fetch_band(listing, {.size = kVariantsToAPage}));
+    found_.format = call_format_in(band.front().reply.result());
+    const std::optional<std::int64_t> total = band.front().variants.total;
+    found_.total += std::min(total.value_or(0), kMostClaimed) *
+                    std::min(band.front().call_sets.total.value_or(0), kMostClaimed);
+    const std::int64_t step = std::ssize(band.front().variants.ids);
+    Ahead<std::vector<Block>> ahead;
+    for (std::int64_t number = 1, started = 1;; ++number) {
+      const std::size_t before = variants_.size();
+      TRY(emit(listing, band));
+      if (found_.capped) return {};
+      if (variants_.size() == before) break;
+      check_width(band);
+      if (total == std::ssize(variants_)) return {};
+      while (started == number ||
+             (started * step < total && ahead.size() < connection_.limits().concurrency)) {
+        const Span span{.page = started++, .size = std::min(step, kVariantsToAPage)};
+        ahead.start([&, span] { return fetch_band(listing, span); });
+      }
+      Result<std::vector<Block>> next = ahead.take();
+      TRY(work_.check());
+      if (!next) {
+        found_.caveats.add_gap(
+            fmt::format("The allele matrix is missing from variant page {} on. {}", number,
+                        next.error().message));
+        return {};
+      }
+      band = *std::move(next);
+    }
+    if (total ? *total > std::ssize(variants_) : !band.front().variants.ids.empty()) {
+      found_.caveats.add_gap(
+          fmt::format("The allele matrix gave {} variants{}, and then no new ones.",
+                      variants_.size(), total ? fmt::format(" of a reported {}", *total) : ""));
+    }
+    return {};
+  }
+
+  static constexpr std::int64_t kVariantsToAPage = 200;
+  static constexpr std::int64_t kCallSetsToAPage = 1000;
+  static constexpr std::size_t kMostLookedAt = 10'000'000;
+  static constexpr std::int64_t kMostClaimed = 90'000'000;  // Its square is a safe integer.
+
+  const Connection& connection_;
+  const Search& search_;
+  const TakeRow& take_;
+  const Work& work_;
+  std::optional<Sieve> sieve_;
+  std::optional<bool> transposed_;
+  std::set<std::string> variants_;  // Of the current listing.
+  std::size_t looked_at_ = 0;
+  FoundCalls found_;
+};
+
+}  // namespace
+
+Result<FoundCalls> read_allele_matrix(const Connection& connection, const Search& search,
+                                      const TakeRow& take, const Work& work) {
+  return MatrixReader(connection, search, take, work).read();
+}
+
+}  // namespace labport::brapi

@@ -1,0 +1,39 @@
+// Genotype calls, from /calls, its search or /allelematrix.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "brapi/find.h"
+
+namespace labport::brapi {
+
+struct CallFormat {
+  Omittable<bool> expandHomozygotes;
+  Omittable<std::string> unknownString;
+  Omittable<std::string> sepPhased;
+  Omittable<std::string> sepUnphased;
+};
+
+[[nodiscard]] CallFormat call_format_in(const json::value& result);
+
+struct CallSearch {
+  json::object filters;  // variantSetDbIds, variantDbIds, callSetDbIds and germplasmDbIds.
+  std::size_t max_calls = 0;
+  bool prefer_matrix = false;  // It is much smaller, but names nothing.
+};
+
+struct FoundCalls : Found {
+  CallFormat format;
+};
+
+// Each row has callSetDbId, variantDbId, and genotypeValue or genotype.values.
+[[nodiscard]] Result<FoundCalls> find_calls(const Connection& connection, const CallSearch& wanted,
+                                            const TakeRow& take, const Work& work);
+
+// The same from /allelematrix alone.
+[[nodiscard]] Result<FoundCalls> read_allele_matrix(const Connection& connection,
+                                                    const Search& search, const TakeRow& take,
+                                                    const Work& work);
+
+}  // namespace labport::brapi

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "base/row_sink.h"
+#include "brapi/genotypes/calls.h"
+#include "brapi/site.h"
+
+namespace labport::brapi {
+
+// Calls by call set and variant, each in the order first seen, and as the server spells them.
+struct GenotypeMatrix {
+  std::vector<std::string> samples;                 // callSetDbIds.
+  std::map<std::string, std::string> sample_names;  // Where they are not the id.
+  std::vector<std::string> variants;
+  std::vector<std::map<std::size_t, std::string>> calls;  // For each variant, by sample.
+  std::vector<Site> sites;  // For each variant, once locate() has run.
+  CallFormat format;
+  bool dosages = false;  // A lone number counts alleles, and is not one.
+  bool capped = false;
+  Caveats caveats;
+
+  // Empty if there is none.
+  [[nodiscard]] std::string_view call(std::size_t variant, std::size_t sample) const;
+  // Whether that text stands for no allele.
+  [[nodiscard]] bool is_unknown(std::string_view allele) const;
+  [[nodiscard]] std::vector<std::string_view> alleles_in(std::string_view call) const;
+  [[nodiscard]] bool is_uncalled(std::string_view call) const;
+};
+
+[[nodiscard]] Result<GenotypeMatrix> fetch_matrix(const Connection& connection,
+                                                  const CallSearch& search,
+                                                  std::size_t max_variants, const Work& work);
+
+// Fills `sites` from /variants. What cannot be had is a warning.
+[[nodiscard]] Result<void> locate(const Connection& connection, const std::string& variant_set,
+                                  GenotypeMatrix& matrix, const Work& work);
+
+// A row for each call set, and a column for each variant.
+[[nodiscard]] Result<void> write_table(const GenotypeMatrix& matrix, RowSink& sink);
+
+}  // namespace labport::brapi

@@ -1,0 +1,227 @@
+#include "brapi/phenotypes/observations.h"
+
+#include <algorithm>
+#include <map>
+#include <ranges>
+#include <set>
+
+#include "base/parallel.h"
+#include "base/text.h"
+#include "brapi/fields.h"
+#include "brapi/reasons.h"
+
+namespace labport::brapi {
+namespace {
+
+class StudyReader {
+ public:
+  StudyReader(const Connection& connection, std::string study, const Filters& filters,
+              const Work& work)
+      : connection_(connection), study_(std::move(study)), filters_(filters), work_(work) {}
+
+  Result<Phenotypes> read() {
+    std::optional<Error> failure;
+    bool answered = false;
+    for (const auto route : {&StudyReader::from_observations, &StudyReader::from_units,
+                             &StudyReader::from_germplasm}) {
+      const Result<bool> tried = (this->*route)();
+      TRY(work_.check());
+      if (!tried) found_.observations.clear();
+      if (!tried && !failure) failure = tried.error();
+      // Only the first route can be believed when it finds nothing.
+      answered =
+          answered || (tried && *tried && (route == &StudyReader::from_observations || !failure));
+      if (!found_.observations.empty()) break;
+    }
+    if (found_.observations.empty() && !answered) {
+      if (failure) return std::unexpected(*std::move(failure));
+      return fail(kNoObservationPath, "The server has no way to list the observations of a study.");
+    }
+    if (failure && !found_.observations.empty())
+      found_.caveats.warn("Its observations came by another route. " + failure->message);
+    TRY(attribute());
+    return std::move(found_);
+  }
+
+ private:
+  Result<void> take(const json::object& row) {
+    Observation one{.id = text_at(row, "observationDbId"),
+                    .unit = text_at(row, "observationUnitDbId"),
+                    .study = study_,
+                    .germplasm = text_at(row, "germplasmDbId"),
+                    .germplasm_name = text_at(row, "germplasmName"),
+                    .variable = text_at(row, "observationVariableDbId"),
+                    .variable_name = text_at(row, "observationVariableName"),
+                    .season = season_of(row)};
+    const json::value& given = member(row, "value");
+    if (std::string value = given.is_structured() ? to_text(given) : text_of(given);
+        !is_missing(value)) {
+      one.number = parse_finite(value);
+      one.value = std::move(value);
+    }
+    found_.observations.push_back(std::move(one));
+    return {};
+  }
+
+  Result<bool> list(Search search) {
+    for (const Filter& filter : filters_) {
+      if (find_filter(search.filters, filter.key) == nullptr) search.filters.push_back(filter);
+    }
+    const Found found =
+        TRY(find(connection_, search, std::bind_front(&StudyReader::take, this), work_));
+    found_.caveats.add(found.caveats);
+    return true;
+  }
+
+  // These three are false if the route is closed.
+
+  Result<bool> from_observations() {
+    const bool ignored = has_word(connection_.dialect().ignored, "observations.studyDbIds");
+    if (!connection_.can_search("observations") && (ignored || !connection_.offers("observations")))
+      return false;
+    return list(search_for("observations", {{"studyDbIds", study_}}));
+  }
+
+  Result<bool> from_units() {
+    if (!connection_.can_list("observationunits")) return false;
+    Search search =
+        search_for("observationunits", {{"studyDbIds", study_}, {"includeObservations", true}});
+    Filters rest;
+    for (const Filter& filter : filters_)
+      (noun_named(search.noun).filter(filter.key) != nullptr ? search.filters : rest)
+          .push_back(filter);
+    Sieve sieve(rest, {});
+    std::set<std::string> ids;
+    const auto take_unit = [&](const json::object& unit) -> Result<void> {
+      if (std::string line = text_at(unit, "germplasmDbId"); !line.empty())
+        lines_.insert(std::move(line));
+      embeds_ = embeds_ || !array_at(unit, "observations").empty();
+      for (json::value row : array_at(unit, "observations")) {
+        if (!row.is_object()) continue;
+        for (const char* key : {"observationUnitDbId", "germplasmDbId", "germplasmName"}) {
+          if (text_at(row.get_object(), key).empty()) row.get_object()[key] = member(unit, key);
+        }
+        const std::string id = text_at(row.get_object(), "observationDbId");
+        std::vector rows{&row};
+        sieve.sift(rows);
+        if (!rows.empty() && (id.empty() || ids.insert(id).second)) TRY(take(row.get_object()));
+      }
+      return {};
+    };
+    const Found found = TRY(find(connection_, search, take_unit, work_));
+    units_read_ = true;
+    if (embeds_) found_.caveats.add(found.caveats);
+    sieve.report(found_.caveats);
+    // Units without observations may only mean that the server does not embed them.
+    return embeds_ || found.rows == 0;
+  }
+
+  Result<bool> from_germplasm() {
+    if (embeds_ || !connection_.can_list("observations")) return false;
+    Caveats of_lines;
+    if (!units_read_ && connection_.can_list("germplasm")) {
+      lines_.insert_range(
+          TRY(find_values(connection_, search_for("germplasm", {{"studyDbIds", study_}}),
+                          "germplasmDbId", of_lines, work_)));
+    }
+    for (const Filter& filter : filters_) {
+      if (filter.key != "germplasmDbIds") continue;
+      std::erase_if(lines_, [&](const std::string& line) {
+        return !std::ranges::contains(filter.values, line);
+      });
+    }
+    if (lines_.empty()) return units_read_;
+    Search search =
+        search_for("observations", {{"studyDbIds", study_}, {"germplasmDbIds", to_json(lines_)}});
+    search.filters.front().local = true;
+    found_.caveats.add({.gaps = of_lines.gaps});
+    return list(std::move(search));
+  }
+
+  // An observation need not name its germplasm, as its unit does.
+  Result<void> attribute() {
+    std::vector<Observation>& all = found_.observations;
+    if (std::ranges::contains(all, "", &Observation::germplasm) &&
+        connection_.can_list("observationunits")) {
+      std::map<std::string, std::pair<std::string, std::string>> lines;
+      const auto note = [&](const json::object& unit) -> Result<void> {
+        lines[text_at(unit, "observationUnitDbId")] = {text_at(unit, "germplasmDbId"),
+                                                       text_at(unit, "germplasmName")};
+        return {};
+      };
+      const auto units =
+          find(connection_, search_for("observationunits", {{"studyDbIds", study_}}), note, work_);
+      if (!units) TRY(found_.caveats.excuse(units.error(), "its units"));
+      for (Observation& one : all) {
+        if (one.germplasm.empty() && !one.unit.empty())
+          std::tie(one.germplasm, one.germplasm_name) = lines[one.unit];
+      }
+      // Until now the filter could not be checked on these rows.
+      for (const Filter& filter : filters_) {
+        if (filter.key != "germplasmDbIds") continue;
+        const std::set wanted(filter.values.begin(), filter.values.end());
+        std::erase_if(all, [&](const Observation& one) {
+          return !one.germplasm.empty() && !wanted.contains(one.germplasm);
+        });
+      }
+    }
+    const std::size_t lost = std::erase_if(
+        all, [](const Observation& one) { return one.germplasm.empty() || one.variable.empty(); });
+    if (lost > 0)
+      found_.caveats.add_gap(fmt::format(
+          "{} observations name no germplasm or no variable, and were left out.", lost));
+    return {};
+  }
+
+  const Connection& connection_;
+  std::string study_;
+  const Filters& filters_;
+  const Work& work_;
+  Phenotypes found_;
+  std::set<std::string> lines_;
+  bool units_read_ = false;
+  bool embeds_ = false;
+};
+
+}  // namespace
+
+Result<Phenotypes> fetch_phenotypes(const Connection& connection,
+                                    const std::vector<std::string>& studies, const Filters& filters,
+                                    const Work& work) {
+  std::vector<Result<Phenotypes>> parts(studies.size());
+  const Work of_part = studies.size() == 1 ? work : work.silent();
+  TRY(parallel_for(studies.size(), connection.limits().concurrency, [&](std::size_t i) {
+    parts[i] = StudyReader(connection, studies[i], filters, of_part).read();
+    return work.check();
+  }));
+  if (!parts.empty() && std::ranges::none_of(parts, &Result<Phenotypes>::has_value))
+    return std::move(parts.front());
+  Phenotypes all;
+  std::set<std::string> ids;
+  std::int64_t repeated = 0;
+  for (std::size_t i = 0; i < studies.size(); ++i) {
+    const std::string prefix = fmt::format("Study {}: ", studies[i]);
+    if (!parts[i]) {
+      all.caveats.add_gap(prefix + "none of it could be read. " + parts[i].error().message);
+      continue;
+    }
+    all.caveats.add(parts[i]->caveats, prefix);
+    if (parts[i]->observations.empty()) all.empty_studies.push_back(studies[i]);
+    for (Observation& one : std::exchange(parts[i]->observations, {})) {
+      if (studies.size() > 1 && !one.id.empty() && !ids.insert(one.id + '\0' + one.unit).second) {
+        ++repeated;
+      } else {
+        all.observations.push_back(std::move(one));
+      }
+    }
+  }
+  if (repeated > 0) {
+    all.caveats.add_gap(
+        fmt::format("{} observations came for more than one study, so the server may ignore that "
+                    "filter. Each is counted once.",
+                    repeated));
+  }
+  return all;
+}
+
+}  // namespace labport::brapi

@@ -1,0 +1,177 @@
+// The first step of submission.h.
+#include <map>
+
+#include "base/dates.h"
+#include "base/text.h"
+#include "brapi/fields.h"
+#include "brapi/phenotypes/scale.h"
+#include "brapi/phenotypes/submission.h"
+#include "brapi/reasons.h"
+
+namespace labport::brapi {
+namespace {
+
+std::set<std::string> values_of(const std::vector<json::object>& rows, std::string_view key) {
+  std::set<std::string> values;
+  for (const json::object& row : rows) values.insert(text_at(row, key));
+  values.erase("");
+  return values;
+}
+
+// What the server knows of the things that the rows name.
+struct Facts {
+  std::map<std::string, json::object> variables;
+  std::optional<std::set<std::string>> study_variables;  // Each is nothing if it is not all known.
+  std::optional<std::set<std::string>> units;
+  std::map<std::string, std::string> readings_by_id;
+  std::set<std::string> readings;
+};
+
+Result<void> read_variables(const Connection& connection, const Submission& submission,
+                            Facts& facts, Caveats& caveats, const Work& work) {
+  std::set<std::string> wanted = values_of(submission.rows, "observationVariableDbId");
+  std::set<std::string> listed;
+  const auto take = [&](const json::object& variable) -> Result<void> {
+    const std::string id = text_at(variable, "observationVariableDbId");
+    listed.insert(id);
+    if (wanted.erase(id) > 0) facts.variables[id] = kept(variable);
+    return {};
+  };
+  const Result<Found> of_study =
+      find(connection, search_for("variables", {{"studyDbIds", submission.study}}), take, work);
+  if (!of_study)
+    return caveats.excuse(of_study.error(),
+                          "the variables, so values were not checked against scales");
+  facts.study_variables = listed;
+  if (wanted.empty()) return {};
+  // A study's first values of a trait deserve the check as much as any.
+  const Result<Found> others =
+      find(connection, search_for("variables", {{"observationVariableDbIds", to_json(wanted)}}),
+           take, work);
+  return others ? Result<void>()
+                : caveats.excuse(others.error(), "the variables that are new to the study");
+}
+
+Result<void> read_units(const Connection& connection, const std::string& study, Facts& facts,
+                        Caveats& caveats, const Work& work) {
+  Caveats of_list;
+  const auto units =
+      find_values(connection, search_for("observationunits", {{"studyDbIds", study}}),
+                  "observationUnitDbId", of_list, work);
+  if (!units) return caveats.excuse(units.error(), "the study's units, so they were not checked");
+  caveats.add({.warnings = of_list.all()});
+  if (of_list.truncated()) {
+    caveats.warn("The list of the study's units is not whole, so they were not checked.");
+  } else {
+    facts.units.emplace(units->begin(), units->end());
+  }
+  return {};
+}
+
+void check_row(const json::object& row, std::int64_t index, Facts& facts,
+               std::set<std::string>& ids, Review& review) {
+  const std::string id = text_at(row, "observationDbId");
+  const std::string unit = text_at(row, "observationUnitDbId");
+  const std::string variable = text_at(row, "observationVariableDbId");
+  const std::string value = text_at(row, "value");
+  bool invalid = false;
+  const auto warn = [&](std::string text) {
+    review.row_warnings.emplace_back(index, variable, unit, std::move(text));
+  };
+  const auto refuse = [&](std::string text) {
+    warn(std::move(text));
+    invalid = review.row_warnings.back().invalid = true;
+  };
+  if (facts.units && !facts.units->contains(unit))
+    refuse(fmt::format("The unit {} is not in this study.", quote(unit)));
+  const auto known = facts.variables.find(variable);
+  if (facts.study_variables && !facts.study_variables->contains(variable)) {
+    warn(fmt::format("The variable {} is not listed for this study{}.", quote(variable),
+                     known == facts.variables.end() ? ", nor found on the server" : ""));
+  }
+  if (is_missing(value)) {
+    warn("The value is empty or marks a missing one.");
+  } else if (known != facts.variables.end()) {
+    if (auto objection = scale_objection(known->second, value)) refuse(*std::move(objection));
+  }
+  if (const auto time = string_at(row, "observationTimeStamp"); time && !parse_iso_date(*time)) {
+    refuse(fmt::format("The time {} is not ISO 8601.", quote(*time)));
+  }
+  if (id.empty()) {
+    if (!facts.readings.insert(reading_of(row)).second)
+      warn("This unit has that value of the variable already: this row would add a second.");
+  } else if (!ids.insert(id).second) {
+    refuse(fmt::format("An earlier row changes the observation {} too.", quote(id)));
+  } else if (review.before && !facts.readings_by_id.contains(id)) {
+    refuse(fmt::format("The observation {} is not in this study.", quote(id)));
+  } else if (review.before &&
+             !facts.readings_by_id.at(id).starts_with(unit + '\0' + variable + '\0')) {
+    warn(fmt::format("The observation {} is now of another unit or variable, and would be moved.",
+                     quote(id)));
+  }
+  ++(id.empty() ? review.new_rows : review.changed_rows);
+  if (invalid) ++review.invalid_rows;
+}
+
+}  // namespace
+
+std::string reading_of(const json::object& observation) {
+  const std::string value = text_at(observation, "value");
+  const std::optional<double> number = parse_finite(value);
+  return text_at(observation, "observationUnitDbId") + '\0' +
+         text_at(observation, "observationVariableDbId") + '\0' +
+         (number ? fmt::to_string(*number) : value);
+}
+
+Result<std::optional<std::vector<json::object>>> read_affected(const Connection& connection,
+                                                               const Submission& submission,
+                                                               const Work& work) {
+  Search search = search_for("observations", {{"studyDbIds", submission.study}});
+  search.tests.emplace_back(
+      "rows", [units = values_of(submission.rows, "observationUnitDbId"),
+               ids = values_of(submission.rows, "observationDbId")](const json::object& row) {
+        const bool affected = units.contains(text_at(row, "observationUnitDbId")) ||
+                              ids.contains(text_at(row, "observationDbId"));
+        return affected ? Verdict::passes : Verdict::fails;
+      });
+  std::vector<json::object> rows;
+  const auto take = [&](const json::object& row) -> Result<void> {
+    rows.push_back(kept(row));
+    return {};
+  };
+  const Result<Found> found = find(connection, search, take, work);
+  TRY(work.check());
+  if (!found || found->caveats.truncated()) return std::nullopt;
+  return rows;
+}
+
+Result<Review> review(const Connection& connection, const Submission& submission,
+                      const Work& work) {
+  if (!connection.services.contains("observations"))
+    return fail(kNoObservations, "The server does not list /observations.");
+  Review review;
+  const Result<json::object> study =
+      get_record(connection, "studies", submission.study, kStudyNotFound, work);
+  if (!study && !study.error().is(kNotAdvertised)) return std::unexpected(study.error());
+  if (study) review.study_name = unless_blank(text_at(*study, "studyName"));
+  Facts facts;
+  TRY(read_variables(connection, submission, facts, review.caveats, work));
+  TRY(read_units(connection, submission.study, facts, review.caveats, work));
+  if (facts.study_variables) review.known_variables = std::ssize(*facts.study_variables);
+  review.before = TRY(read_affected(connection, submission, work));
+  if (review.before) {
+    for (const json::object& row : *review.before) {
+      facts.readings.insert(facts.readings_by_id[text_at(row, "observationDbId")] =
+                                reading_of(row));
+    }
+  } else {
+    review.caveats.warn(
+        "The study's observations could not all be read, so ids and repeats were not checked.");
+  }
+  std::set<std::string> ids;
+  for (std::int64_t index = 0; const json::object& row : submission.rows)
+    check_row(row, index++, facts, ids, review);
+  return review;
+}
+
+}  // namespace labport::brapi

@@ -1,0 +1,144 @@
+#include "brapi/plan.h"
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "brapi/fields.h"
+#include "brapi/reasons.h"
+
+namespace labport::brapi {
+namespace {
+
+// Past the first, a filter that rows show is cheaper to apply here.
+constexpr std::size_t kFewListings = 50;
+constexpr std::size_t kMostListings = 1000;
+
+bool is_ignored(const Dialect& dialect, const Noun& noun, const Filter& filter) {
+  return has_word(dialect.ignored, fmt::format("{}.{}", noun.name, filter.key));
+}
+
+// Empty if GET cannot say it.
+std::string name_in_query(const Dialect& dialect, const Noun& noun, const Filter& filter) {
+  if (filter.local || is_ignored(dialect, noun, filter)) return "";
+  const FilterSpec* spec = filter.spec;
+  if (spec == nullptr || has_word(dialect.plural_nouns, noun.name)) return filter.key;
+  if (!dialect.wider_get) return spec->routes == Routes::both ? std::string(spec->get) : "";
+  return spec->key == "observationLevels" ? "observationLevel" : std::string(spec->get);
+}
+
+bool is_searchable(const Filter& filter) {
+  return !filter.local && (filter.spec == nullptr || filter.spec->routes != Routes::neither);
+}
+
+json::value value_in_search(const Filter& filter) {
+  if (filter.spec == nullptr) return filter.given;
+  const std::string& first = filter.values.front();
+  switch (filter.spec->match) {
+    case Match::flag:
+      return to_lower(first) == "true";
+    case Match::not_before:
+    case Match::not_after:
+      return json::string(first);
+    case Match::ends_after:
+    case Match::starts_before:
+      return parse_json(first).value_or(filter.given);
+    default:
+      break;
+  }
+  json::array items;
+  for (const std::string& value : filter.values) {
+    if (filter.key == "observationLevels") {
+      items.emplace_back(json::object{{"levelName", value}});
+    } else {
+      items.emplace_back(value);
+    }
+  }
+  return items;
+}
+
+Plan by_search(const Noun& noun, const Filters& filters) {
+  Plan plan{.listings = {{.path = fmt::format("/search/{}", noun.name), .search = true}}};
+  for (const Filter& filter : filters) {
+    plan.applied[filter.key] = filter.given;
+    if (!is_searchable(filter)) continue;
+    plan.listings.front().parameters[filter.key] = value_in_search(filter);
+    plan.sent.insert(filter.key);
+  }
+  return plan;
+}
+
+void fan_out(std::vector<Listing>& listings, const std::string& name, const Filter& filter) {
+  for (const Listing& listing : std::exchange(listings, {})) {
+    for (const std::string& value : filter.values)
+      listings.emplace_back(listing).parameters[name] = value;
+  }
+}
+
+Result<Plan> by_get(const Dialect& dialect, const Noun& noun, Filters filters) {
+  Plan plan{.listings = {{.path = fmt::format("/{}", noun.name)}}};
+  std::ranges::stable_sort(filters, {}, [](const Filter& filter) { return filter.values.size(); });
+  std::vector<std::string> ignored;
+  bool narrowed = false;
+  for (const Filter& filter : filters) {
+    const std::string name = name_in_query(dialect, noun, filter);
+    const std::size_t count = plan.listings.size() * filter.values.size();
+    const bool shown = filter.spec != nullptr && !filter.spec->seen.empty();
+    if (is_ignored(dialect, noun, filter)) ignored.push_back(filter.key);
+    if (name.empty() || (shown && count > (narrowed ? kFewListings : kMostListings))) {
+      plan.applied[filter.key] = filter.given;
+      continue;
+    }
+    if (filter.spec == nullptr) {
+      for (Listing& listing : plan.listings) listing.parameters[name] = filter.given;
+    } else if (count > kMostListings) {
+      return fail(kInvalidArguments,
+                  "This server takes one value of {} at a time, so the call would need {} "
+                  "requests. The limit is {}.",
+                  filter.key, count, kMostListings);
+    } else {
+      fan_out(plan.listings, name, filter);
+    }
+    plan.applied[name] = filter.given.is_array() && filter.values.size() == 1
+                             ? filter.given.get_array().front()
+                             : filter.given;
+    plan.sent.insert(filter.key);
+    narrowed = narrowed || !is_option(filter.key);
+  }
+  if (ignored.empty()) return plan;
+  const std::string what =
+      fmt::format("A {} server ignores {} on /{}", dialect.id, join(ignored, " and "), noun.name);
+  if (!narrowed) return fail(kAllFiltersDropped, "{}, and no other filter was given.", what);
+  plan.warnings.push_back(
+      what +
+      ", so that filter was dropped from the request, and applied to the rows where they show it.");
+  return plan;
+}
+
+}  // namespace
+
+Result<std::vector<Plan>> plans_for(const Connection& connection, const Noun& noun,
+                                    const Filters& filters) {
+  const Dialect& dialect = connection.dialect();
+  const bool can_search = connection.can_search(noun.name);
+  if (!connection.offers(noun.name)) {
+    if (can_search) return std::vector{by_search(noun, filters)};
+    if (connection.offers_search(noun.name)) {
+      return fail(kSearchDisabled,
+                  "The server lacks GET /{0}, and POST /search/{0} does not work on a {1} server.",
+                  noun.name, dialect.id);
+    }
+    return fail(kNoFindRoute, "The server lists neither GET /{0} nor POST /search/{0}.", noun.name);
+  }
+  const auto needs_search = [&](const Filter& filter) {
+    return is_searchable(filter) &&
+           (name_in_query(dialect, noun, filter).empty() || filter.values.size() > 1);
+  };
+  Result<Plan> get = by_get(dialect, noun, filters);
+  if (!can_search || std::ranges::none_of(filters, needs_search))
+    return std::vector{TRY(std::move(get))};
+  std::vector plans{by_search(noun, filters)};
+  if (get) plans.push_back(*std::move(get));
+  return plans;
+}
+
+}  // namespace labport::brapi

@@ -1,0 +1,129 @@
+#include "brapi/relatives.h"
+
+#include <algorithm>
+
+#include "base/parallel.h"
+#include "base/text.h"
+#include "brapi/fields.h"
+#include "brapi/reasons.h"
+
+namespace labport::brapi {
+namespace {
+
+// Several times a walk's own cap. Nodes past it are asked for again if they are needed.
+constexpr std::size_t kMostNodesAtOnce = 5000;
+constexpr std::size_t kMostIdsShown = 5;
+
+const char* key_of(Link link) { return link == Link::parents ? "parents" : "progeny"; }
+
+}  // namespace
+
+std::string Relatives::own_route() const { return link_ == Link::parents ? "pedigree" : "progeny"; }
+
+bool Relatives::is_offered() const {
+  return connection_.can_list("pedigree") || connection_.offers("germplasm/{}/" + own_route());
+}
+
+void Relatives::learn(const std::string& id, const json::object& node) {
+  std::vector<json::object>& entries = known_[id];
+  entries.clear();
+  if (const auto name = unless_blank(text_at(node, "germplasmName"))) names_[id] = *name;
+  for (const json::value& entry : array_at(node, key_of(link_))) {
+    if (!entry.is_object()) continue;
+    json::object& relative = entries.emplace_back(kept(entry.get_object()));
+    conform(relative, connection_.dialect().sparse);
+    if (const auto name = unless_blank(text_at(relative, "germplasmName")))
+      names_.emplace(text_at(relative, "germplasmDbId"), *name);
+  }
+}
+
+Result<void> Relatives::fetch_together(const std::vector<std::string>& ids, std::int64_t depth) {
+  const bool up = link_ == Link::parents;
+  const bool search = connection_.can_search("pedigree") && !search_failed_;
+  if (!search && (!connection_.offers("pedigree") || list_failed_)) return {};
+  const json::object options{{"includeParents", up},
+                             {"includeProgeny", !up},
+                             {up ? "pedigreeDepth" : "progenyDepth", depth}};
+  std::vector<Listing> listings;
+  if (search) {
+    listings.emplace_back("/search/pedigree", options, true).parameters["germplasmDbIds"] =
+        to_json(ids);
+  } else {
+    for (const std::string& id : ids)
+      listings.emplace_back("/pedigree", options).parameters["germplasmDbId"] = id;
+  }
+  const std::set asked(ids.begin(), ids.end());
+  const auto take = [&](json::value& node) -> Result<void> {
+    const std::string id = text_of(member(node, {"germplasmDbId"}));
+    // A node that merely came along may be without its links, though it has some.
+    if (asked.contains(id) || (!id.empty() && member(node, {key_of(link_)}).is_array()))
+      learn(id, node.get_object());
+    return {};
+  };
+  const Result<Pulled> pulled = pull(*connection_.endpoint, listings,
+                                     {.id = "germplasmDbId",
+                                      .page_size = connection_.limits().page_size,
+                                      .max_rows = kMostNodesAtOnce,
+                                      .trust_total = true,
+                                      .take = take},
+                                     work_.silent());
+  TRY(work_.check());
+  if (pulled) return {};
+  last_failure_ = pulled.error().message;
+  (search ? search_failed_ : list_failed_) = true;
+  return fetch_together(ids, depth);
+}
+
+Result<void> Relatives::fetch_singly(const std::vector<std::string>& ids) {
+  if (!connection_.offers("germplasm/{}/" + own_route())) return {};
+  std::vector<Result<Reply>> replies(ids.size());
+  TRY(parallel_for(ids.size(), connection_.limits().concurrency, [&](std::size_t i) {
+    replies[i] = connection_.endpoint->send(
+        {.path = path_of("germplasm", ids[i]) + '/' + own_route()}, work_);
+    return work_.check();
+  }));
+  for (std::size_t i = 0; i < ids.size(); ++i) {
+    if (!replies[i]) {
+      last_failure_ = replies[i].error().message;
+    } else if (const json::object* node = replies[i]->result().if_object()) {
+      learn(ids[i], *node);
+    }
+  }
+  return {};
+}
+
+Result<void> Relatives::fetch(std::vector<std::string> ids, std::int64_t depth) {
+  const auto forget_known = [&] {
+    return std::erase_if(ids, [&](const auto& id) { return known_.contains(id); });
+  };
+  forget_known();
+  last_failure_.clear();
+  while (!ids.empty()) {
+    TRY(fetch_together(ids, depth));
+    if (forget_known() == 0) break;
+    // The rest may have been crowded out by other generations.
+    depth = 0;
+  }
+  TRY(fetch_singly(ids));
+  forget_known();
+  if (ids.empty()) return {};
+  const std::size_t count = ids.size();
+  ids.resize(std::min(count, kMostIdsShown));
+  caveats_.add_gap(
+      fmt::format("The {} of {} germplasm could not be read ({}{}). {}", key_of(link_), count,
+                  join(ids, ", "), count > ids.size() ? " and more" : "",
+                  last_failure_.empty() ? "The server gave no record." : last_failure_));
+  return {};
+}
+
+const std::vector<json::object>* Relatives::of(const std::string& id) const {
+  const auto found = known_.find(id);
+  return found != known_.end() ? &found->second : nullptr;
+}
+
+std::optional<std::string> Relatives::name_of(const std::string& id) const {
+  const auto found = names_.find(id);
+  return found != names_.end() ? std::optional(found->second) : std::nullopt;
+}
+
+}  // namespace labport::brapi

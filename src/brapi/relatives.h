@@ -1,0 +1,49 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "brapi/find.h"
+
+namespace labport::brapi {
+
+enum class Link : std::uint8_t { parents, progeny };
+
+// One kind of link, for the germplasm asked about so far. It uses /search/pedigree or /pedigree,
+// which give several generations at once, and /germplasm/{id}/… for whatever they leave out.
+class Relatives {
+ public:
+  // All three references must outlive it.
+  Relatives(const Connection& connection, Link link, Caveats& caveats, const Work& work)
+      : connection_(connection), link_(link), caveats_(caveats), work_(work) {}
+
+  [[nodiscard]] bool is_offered() const;
+
+  // `depth` generations will be wanted in all. An id that cannot be looked up is a gap.
+  [[nodiscard]] Result<void> fetch(std::vector<std::string> ids, std::int64_t depth);
+
+  // The server's entries, or null if the look-up failed.
+  [[nodiscard]] const std::vector<json::object>* of(const std::string& id) const;
+  [[nodiscard]] std::optional<std::string> name_of(const std::string& id) const;
+
+ private:
+  [[nodiscard]] std::string own_route() const;
+  [[nodiscard]] Result<void> fetch_together(const std::vector<std::string>& ids,
+                                            std::int64_t depth);
+  [[nodiscard]] Result<void> fetch_singly(const std::vector<std::string>& ids);
+  void learn(const std::string& id, const json::object& node);
+
+  const Connection& connection_;
+  Link link_;
+  Caveats& caveats_;
+  const Work& work_;
+  std::map<std::string, std::vector<json::object>> known_;
+  std::map<std::string, std::string> names_;
+  std::string last_failure_;
+  bool search_failed_ = false;
+  bool list_failed_ = false;
+};
+
+}  // namespace labport::brapi

@@ -1,0 +1,1 @@
+labport_library(brapi_tools USES brapi mcp workspace)

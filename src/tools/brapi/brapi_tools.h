@@ -1,0 +1,18 @@
+#pragma once
+
+#include "brapi/connections.h"
+#include "mcp/registry.h"
+#include "workspace/workspace.h"
+
+namespace labport::tools {
+
+// It must outlive the registry's use.
+struct BrapiTools {
+  brapi::Connections& connections;
+  workspace::Workspace& workspace;
+};
+
+// The tools, resources, prompts and instructions of cyanheads' server, less its dataframe tools.
+void add_brapi_tools(mcp::Registry& registry, BrapiTools& tools);
+
+}  // namespace labport::tools

@@ -1,0 +1,84 @@
+// What the BrAPI tools share.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "brapi/caveats.h"
+#include "brapi/collector.h"
+#include "tools/brapi/brapi_tools.h"
+
+namespace labport::tools::breeding {
+
+using mcp::Call;
+using Text = Arg<std::optional<std::string>>;
+using Texts = Arg<std::optional<std::vector<std::string>>>;
+using Count = Arg<std::optional<std::int64_t>>;
+using Extra = Arg<std::optional<json::object>>;
+
+[[nodiscard]] inline Text alias_arg() { return Text("Connection."); }
+[[nodiscard]] inline Count load_limit_arg() { return Count("Most rows inline.", {.min = 1}); }
+[[nodiscard]] inline Extra extra_filters_arg() { return Extra("See brapi_describe_filters."); }
+
+[[nodiscard]] brapi::Owner owner_of(const Call& call);
+[[nodiscard]] Result<brapi::ConnectionPtr> connection_for(BrapiTools& tools,
+                                                          const std::optional<std::string>& alias,
+                                                          const Call& call, bool refresh = false);
+
+// For a tool that only reads from a server.
+[[nodiscard]] mcp::ToolInfo reading(std::string_view name, std::string description);
+
+// One call's dataframe to be.
+class Table {
+ public:
+  // `source` and `arguments` are its provenance.
+  Table(BrapiTools& tools, const brapi::Connection& connection, const Call& call,
+        std::string_view source, json::object arguments);
+
+  [[nodiscard]] Result<RowSink*> begin();
+  // For rows that go inline as far as they fit. It must not outlive this.
+  [[nodiscard]] brapi::Collector collector(std::optional<std::int64_t> load_limit);
+
+  // The gaps go with the dataframe, into every result that is made from it.
+  [[nodiscard]] Result<workspace::Handle> publish(const brapi::Caveats& caveats);
+  // Nothing if all the rows are inline.
+  [[nodiscard]] Result<std::optional<workspace::Handle>> publish(brapi::Collector& rows,
+                                                                 std::string_view usual_keys,
+                                                                 const brapi::Caveats& caveats);
+
+ private:
+  workspace::Workspace& workspace_;
+  workspace::Access access_;
+  workspace::Provenance provenance_;
+  brapi::InlineLimits inline_limits_;
+  std::unique_ptr<workspace::Draft> draft_;
+};
+
+// The toolset's parts.
+void add_orientation(mcp::Registry& registry, BrapiTools& tools);
+void add_filter_catalogue(mcp::Registry& registry, BrapiTools& tools);
+void add_finders(mcp::Registry& registry, BrapiTools& tools);
+void add_records(mcp::Registry& registry, BrapiTools& tools);
+void add_image_tool(mcp::Registry& registry, BrapiTools& tools);
+void add_pedigree_tool(mcp::Registry& registry, BrapiTools& tools);
+void add_phenotype_tools(mcp::Registry& registry, BrapiTools& tools);
+void add_genotype_tools(mcp::Registry& registry, BrapiTools& tools);
+void add_submit_tool(mcp::Registry& registry, BrapiTools& tools);
+void add_raw_tools(mcp::Registry& registry, BrapiTools& tools);
+
+// A JSON resource, from what `read` gives for the URI's one decoded value, if it has one.
+template <class Read>
+[[nodiscard]] mcp::Resource json_resource(std::string uri, std::string name,
+                                          std::string description, Read read) {
+  return {.uri = std::move(uri),
+          .name = std::move(name),
+          .description = std::move(description),
+          .mime_type = "application/json",
+          .read = [read](const mcp::NamedValues& values, Call& call) -> Result<std::string> {
+            return to_text(to_json(TRY(
+                read(values.empty() ? "" : net::percent_decode(values.begin()->second), call))));
+          }};
+}
+
+}  // namespace labport::tools::breeding

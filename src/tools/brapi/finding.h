@@ -1,0 +1,53 @@
+// What every brapi_find tool does with its rows.
+#pragma once
+
+#include "brapi/find.h"
+#include "tools/brapi/common.h"
+
+namespace labport::tools::breeding {
+
+struct Findings {
+  std::string alias;
+  std::vector<json::value> results;
+  bool hasMore = false;    // Not all the rows are in `results`.
+  bool truncated = false;  // Nor in the dataframe.
+  brapi::Distributions distributions;
+  Omittable<workspace::Handle> dataframe;
+  std::int64_t totalCount = 0;
+  std::int64_t returnedCount = 0;
+  json::object appliedFilters;
+  Omittable<std::vector<std::string>> unverifiedFilters;
+  Omittable<std::string> refinementHint;
+  Omittable<std::string> notice;
+  std::vector<std::string> warnings;
+};
+
+// One call of a finder. It refers to the call, and must not outlive it.
+class Finding {
+ public:
+  // `arguments` are the call's own: its filters under their names in the tool.
+  [[nodiscard]] static Result<std::unique_ptr<Finding>> begin(
+      BrapiTools& tools, Call& call, std::string_view noun, json::object arguments,
+      std::vector<brapi::Tally::Field> tallied);
+
+  Finding(BrapiTools& tools, Call& call, brapi::ConnectionPtr server, std::string_view noun,
+          json::object arguments, std::vector<brapi::Tally::Field> tallied);
+
+  [[nodiscard]] Result<void> take(const json::object& row);
+  // Takes the rows of `search`, and finishes.
+  [[nodiscard]] Result<Findings> run();
+  [[nodiscard]] Result<Findings> finish(brapi::Found found);
+
+  const brapi::ConnectionPtr connection;
+  brapi::Caveats caveats;
+  brapi::Search search;
+  std::function<void(const json::object&)> on_row;  // Optional.
+
+ private:
+  const Work& work_;
+  Table table_;
+  brapi::Collector rows_;
+  brapi::Tally tally_;
+};
+
+}  // namespace labport::tools::breeding

@@ -1,0 +1,91 @@
+#include "brapi/pedigree.h"
+#include "tools/brapi/common.h"
+
+namespace labport::tools::breeding {
+namespace {
+
+struct WalkArgs {
+  Arg<std::vector<std::string>> germplasmDbIds{"The roots.", {.min = 1, .max = 20}};
+  Arg<brapi::Direction> direction{"From the roots.", brapi::Direction::ancestors};
+  Arg<std::int64_t> maxDepth{"Generations.", 3, {.min = 1, .max = 10}};
+  Count loadLimit = load_limit_arg();
+  Text alias = alias_arg();
+};
+
+struct WalkReport {
+  std::string alias;
+  brapi::Direction direction{};
+  std::int64_t maxDepth = 0;
+  std::vector<brapi::PedigreeNode> nodes;
+  std::vector<brapi::PedigreeEdge> edges;
+  std::int64_t nodeCount = 0;
+  std::int64_t edgeCount = 0;
+  std::int64_t depthReached = 0;
+  std::int64_t rootCount = 0;
+  std::int64_t leafCount = 0;
+  std::int64_t cycleCount = 0;
+  std::int64_t deadEndCount = 0;
+  bool truncated = false;
+  Omittable<workspace::Handle> nodesDataframe;
+  Omittable<workspace::Handle> edgesDataframe;
+  std::vector<std::string> warnings;
+};
+
+// Leaves in `rows` those that are shown. True if that is all of them, and no table is wanted.
+template <class Row>
+Result<bool> fit_inline(Table& table, std::optional<std::int64_t> limit, std::vector<Row>& rows) {
+  brapi::Collector collector = table.collector(limit);
+  for (const Row& row : rows) TRY(collector.add(to_json(row).as_object()));
+  rows.resize(collector.shown().size());
+  return !TRY(collector.finish("from to relationship"));
+}
+
+Result<WalkReport> walk(BrapiTools& tools, const WalkArgs& args, Call& call) {
+  const brapi::ConnectionPtr connection = TRY(connection_for(tools, *args.alias, call));
+  brapi::Pedigree pedigree = TRY(walk_pedigree(*connection, *args.germplasmDbIds, *args.direction,
+                                               *args.maxDepth, call.work()));
+  WalkReport report{
+      .alias = connection->alias(),
+      .direction = *args.direction,
+      .maxDepth = *args.maxDepth,
+      .nodes = pedigree.nodes,
+      .edges = pedigree.edges,
+      .nodeCount = std::ssize(pedigree.nodes),
+      .edgeCount = std::ssize(pedigree.edges),
+      .depthReached = pedigree.nodes.back().depth,
+      .rootCount = std::ranges::count_if(pedigree.nodes, &brapi::PedigreeNode::isRoot),
+      .leafCount = pedigree.leaves,
+      .cycleCount = count_cycles(pedigree.edges),
+      .deadEndCount = pedigree.dead_ends,
+      .truncated = pedigree.caveats.truncated(),
+      .warnings = pedigree.caveats.all()};
+  if (report.cycleCount > 0)
+    report.warnings.emplace_back("The records make some line its own ancestor.");
+  // The two tables come together, so that they can be joined.
+  Table nodes(tools, *connection, call, "brapi_walk_pedigree", arguments_of(args));
+  Table edges(tools, *connection, call, "brapi_walk_pedigree", arguments_of(args));
+  const bool nodes_fit = TRY(fit_inline(nodes, *args.loadLimit, report.nodes));
+  const bool edges_fit = TRY(fit_inline(edges, *args.loadLimit, report.edges));
+  if (nodes_fit && edges_fit) return report;
+  if (nodes_fit) TRY(fit_inline(nodes, 0, pedigree.nodes));
+  if (edges_fit && !pedigree.edges.empty()) TRY(fit_inline(edges, 0, pedigree.edges));
+  report.nodesDataframe = TRY(nodes.publish(pedigree.caveats));
+  if (!edges_fit || report.edgeCount > 0)
+    report.edgesDataframe = TRY(edges.publish(pedigree.caveats));
+  report.warnings.push_back(
+      fmt::format("{} of {} nodes and {} of {} edges are shown. The dataframes have them all.",
+                  report.nodes.size(), report.nodeCount, report.edges.size(), report.edgeCount));
+  return report;
+}
+
+}  // namespace
+
+void add_pedigree_tool(mcp::Registry& registry, BrapiTools& tools) {
+  registry.add(mcp::make_tool(
+      reading("walk_pedigree",
+              "Trace the ancestors or descendants of lines, to 1,000 nodes. An edge's `from` is "
+              "the parent or child of its `to`. Large walks give two dataframes to query."),
+      tools, walk));
+}
+
+}  // namespace labport::tools::breeding

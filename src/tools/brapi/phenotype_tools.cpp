@@ -1,0 +1,182 @@
+#include <algorithm>
+#include <ranges>
+#include <set>
+
+#include "base/text.h"
+#include "brapi/fields.h"
+#include "brapi/phenotypes/summaries.h"
+#include "brapi/reasons.h"
+#include "tools/brapi/common.h"
+
+namespace labport::tools::breeding {
+namespace {
+
+using brapi::Aggregate;
+
+struct MatrixArgs {
+  Text alias = alias_arg();
+  Arg<std::vector<std::string>> studies{"DbIds.", {.min = 1}};
+  Texts variables{"DbIds. Default: all."};
+  Texts germplasm{"DbIds. Default: all."};
+  Arg<std::string> shape{"long: a row an observation.", "wide", {.choices = {"wide", "long"}}};
+  Arg<Aggregate> aggregate{"Over replicates and studies. all means long.", Aggregate::mean};
+  Count loadLimit{"No effect.", {.min = 1}};
+  Extra extraFilters = extra_filters_arg();
+};
+
+struct MatrixReport {
+  std::string alias;
+  std::vector<std::string> studies;
+  std::string shape;
+  Aggregate aggregate{};
+  std::int64_t observationCount = 0;
+  std::int64_t germplasmCount = 0;
+  std::int64_t variableCount = 0;
+  std::map<std::string, std::string> variableLegend;
+  Omittable<workspace::Handle> dataframe;
+  bool truncated = false;
+  Omittable<std::int64_t> shown;
+  Omittable<std::int64_t> cap;
+  Omittable<std::string> notice;
+  std::vector<std::string> warnings;
+};
+
+struct PerformanceArgs {
+  Text alias = alias_arg();
+  Arg<std::string> germplasmDbId{"From brapi_find_germplasm.", {.min = 1}};
+  Texts variables{"DbIds. Default: all."};
+  Texts studyDbIds{"Default: the line's studies, up to 200."};
+};
+
+struct Performance {
+  std::string alias;
+  std::string germplasmDbId;
+  Omittable<std::string> germplasmName;
+  std::int64_t studyCount = 0;
+  std::vector<std::string> studyDbIds;
+  std::vector<brapi::TraitSummary> perVariable;
+  bool truncated = false;
+  std::vector<std::string> warnings;
+};
+
+std::vector<std::string> distinct(std::vector<std::string> ids) {
+  std::set<std::string> seen;
+  std::erase_if(ids, [&](const std::string& id) { return id.empty() || !seen.insert(id).second; });
+  return ids;
+}
+
+Result<MatrixReport> build_matrix(BrapiTools& tools, const MatrixArgs& args, Call& call) {
+  const brapi::ConnectionPtr connection = TRY(connection_for(tools, *args.alias, call));
+  const std::vector<std::string> studies = distinct(*args.studies);
+  if (studies.empty()) return fail(kInvalidArguments, "studies names no study.");
+  brapi::Caveats caveats;
+  brapi::Filters filters = read_filters(brapi::noun_named("observations"),
+                                        {{"studyDbIds", to_json(studies)},
+                                         {"observationVariableDbIds", to_json(*args.variables)},
+                                         {"germplasmDbIds", to_json(*args.germplasm)}},
+                                        args.extraFilters->value_or(json::object()), caveats);
+  filters.erase(filters.begin());
+  const brapi::Phenotypes found = TRY(fetch_phenotypes(*connection, studies, filters, call.work()));
+  caveats.add(found.caveats);
+  if (!found.empty_studies.empty())
+    caveats.warn(
+        fmt::format("No observations were found in: {}.", join(found.empty_studies, ", ")));
+  const std::vector<brapi::Trait> traits = traits_of(found.observations);
+  warn_of_unused_values(traits, caveats);
+  const bool wide = *args.shape == "wide" && *args.aggregate != Aggregate::all;
+  if (*args.shape == "wide" && !wide)
+    caveats.warn("The table is long, as aggregate `all` keeps every observation.");
+
+  const auto lines = found.observations | std::views::transform(&brapi::Observation::germplasm) |
+                     std::ranges::to<std::set<std::string_view>>();
+  MatrixReport report{.alias = connection->alias(),
+                      .studies = studies,
+                      .shape = wide ? "wide" : "long",
+                      .aggregate = *args.aggregate,
+                      .observationCount = std::ssize(found.observations),
+                      .germplasmCount = std::ssize(lines),
+                      .variableCount = std::ssize(traits),
+                      .truncated = caveats.truncated(),
+                      .warnings = caveats.all()};
+  if (report.truncated) {
+    report.shown = report.observationCount;
+    report.cap = static_cast<std::int64_t>(connection->limits().max_rows);
+    report.notice =
+        "Observations are missing, so every figure from this table may be off. See the warnings.";
+  }
+  if (found.observations.empty() && !call.caller().needs_dataframe) return report;
+  Table table(tools, *connection, call, "brapi_build_phenotype_matrix", arguments_of(args));
+  RowSink& sink = *TRY(table.begin());
+  TRY(wide ? write_wide(found.observations, traits, *args.aggregate, sink)
+           : write_long(found.observations, sink));
+  const workspace::Handle handle = TRY(table.publish(caveats));
+  for (std::size_t i = 0; i < traits.size(); ++i) {
+    report.variableLegend[wide ? handle.columns[i + 2] : traits[i].id] =
+        traits[i].name.empty() ? traits[i].id : traits[i].name;
+  }
+  report.dataframe = handle;
+  return report;
+}
+
+Result<std::vector<std::string>> studies_of(const brapi::Connection& connection,
+                                            const std::string& line, brapi::Caveats& caveats,
+                                            const Work& work) {
+  constexpr std::size_t kMostStudies = 200;
+  brapi::Search search = brapi::search_for("studies", {{"germplasmDbIds", line}});
+  search.max_rows = kMostStudies;
+  search.cap_setting = "that limit by passing studyDbIds";
+  // A study too many does no harm, as each observation is checked.
+  brapi::Caveats of_list;
+  std::vector<std::string> studies =
+      TRY(find_values(connection, search, "studyDbId", of_list, work));
+  caveats.add({.gaps = of_list.gaps});
+  return studies;
+}
+
+Result<Performance> performance(BrapiTools& tools, const PerformanceArgs& args, Call& call) {
+  const brapi::ConnectionPtr connection = TRY(connection_for(tools, *args.alias, call));
+  const std::string& id = *args.germplasmDbId;
+  const json::object line =
+      TRY(get_record(*connection, "germplasm", id, brapi::kGermplasmNotFound, call.work()));
+  brapi::Caveats caveats;
+  std::vector<std::string> studies =
+      distinct(args.studyDbIds->value_or(std::vector<std::string>()));
+  if (studies.empty()) studies = TRY(studies_of(*connection, id, caveats, call.work()));
+  const brapi::Search scope = brapi::search_for(
+      "observations",
+      {{"germplasmDbIds", id}, {"observationVariableDbIds", to_json(*args.variables)}});
+  const brapi::Phenotypes found =
+      TRY(fetch_phenotypes(*connection, studies, scope.filters, call.work()));
+  caveats.add(found.caveats);
+  const std::vector<brapi::Trait> traits = traits_of(found.observations);
+  warn_of_unused_values(traits, caveats);
+  if (traits.empty()) caveats.warn("No observations of this line were found.");
+  const auto observed = found.observations | std::views::transform(&brapi::Observation::study) |
+                        std::ranges::to<std::set>();
+  std::erase_if(studies, [&](const std::string& study) { return !observed.contains(study); });
+  return Performance{.alias = connection->alias(),
+                     .germplasmDbId = id,
+                     .germplasmName = brapi::unless_blank(brapi::text_at(line, "germplasmName")),
+                     .studyCount = std::ssize(studies),
+                     .studyDbIds = studies,
+                     .perVariable = summarise(found.observations, traits),
+                     .truncated = caveats.truncated(),
+                     .warnings = caveats.all()};
+}
+
+}  // namespace
+
+void add_phenotype_tools(mcp::Registry& registry, BrapiTools& tools) {
+  mcp::ToolInfo matrix =
+      reading("build_phenotype_matrix",
+              "Make a germplasm by trait dataframe from all observations of some studies, to rank "
+              "or join in SQL. Means are not adjusted for site or year.");
+  matrix.background = true;
+  registry.add(mcp::make_tool(std::move(matrix), tools, build_matrix));
+  registry.add(mcp::make_tool(reading("germplasm_performance",
+                                      "Summarise one line's traits across its studies. To compare "
+                                      "lines, use brapi_build_phenotype_matrix."),
+                              tools, performance));
+}
+
+}  // namespace labport::tools::breeding

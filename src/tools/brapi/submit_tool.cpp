@@ -1,0 +1,180 @@
+#include <algorithm>
+#include <ranges>
+
+#include "base/crypto.h"
+#include "base/text.h"
+#include "brapi/count.h"
+#include "brapi/fields.h"
+#include "brapi/phenotypes/submission.h"
+#include "brapi/reasons.h"
+#include "mcp/reasons.h"
+#include "tools/brapi/common.h"
+
+namespace labport::tools::breeding {
+namespace {
+
+struct SeasonArgs {
+  Text seasonDbId{"Its id."};
+  Text year{"Such as 2024."};
+  Text season{"Its name."};
+};
+
+struct RowArgs {
+  Text observationDbId{"Changes that observation. Leave out to add one.", {.min = 1}};
+  Arg<std::string> observationUnitDbId{"The plot.", {.min = 1}};
+  Arg<std::string> observationVariableDbId{"The trait.", {.min = 1}};
+  Arg<std::string> value{"As text."};
+  Text collector{"Who."};
+  Text observationTimeStamp{"ISO 8601."};
+  Arg<std::optional<SeasonArgs>> season{"When."};
+  Extra geoCoordinates{"A GeoJSON Feature with a Point."};
+};
+
+struct SubmitArgs {
+  Text alias = alias_arg();
+  Arg<std::string> studyDbId{"The study.", {.min = 1}};
+  Arg<std::vector<RowArgs>> observations{"The rows.", {.min = 1, .max = 5000}};
+  Arg<std::string> mode{"preview writes nothing.", "preview", {.choices = {"preview", "apply"}}};
+  Arg<bool> force{"Do not ask. Only if the user has agreed to these rows.", false};
+};
+
+struct Routing {
+  std::int64_t postCount = 0;
+  std::int64_t putCount = 0;
+};
+
+struct Preview {
+  std::int64_t valid = 0;
+  std::int64_t invalid = 0;
+  Routing routing;
+  std::int64_t knownVariableCount = 0;
+};
+
+struct Applied {
+  brapi::Outcome outcome{};
+  std::int64_t sentCount = 0;
+  std::int64_t acknowledgedCount = 0;
+  std::vector<json::object> posted;
+  std::vector<json::object> updated;
+  Omittable<std::int64_t> studyObservationCount;
+  Omittable<std::string> latestObservationTimestamp;
+};
+
+struct Step {
+  std::string mode;
+  std::string studyDbId;
+  Omittable<std::string> studyName;
+  Inline<std::optional<Preview>> preview;
+  Inline<std::optional<Applied>> applied;
+  std::vector<brapi::RowWarning> perRowWarnings;
+  std::vector<std::string> warnings;
+};
+
+struct Submitted {
+  std::string alias;
+  Step result;
+};
+
+Result<brapi::Submission> submission_of(const SubmitArgs& args) {
+  brapi::Submission submission{.study = *args.studyDbId};
+  for (const RowArgs& given : *args.observations) {
+    const std::size_t index = submission.rows.size();
+    json::object& row = submission.rows.emplace_back(arguments_of(given));
+    if (const std::optional<SeasonArgs>& season = *given.season; season && *season->year) {
+      const std::optional<std::int64_t> year = parse_integer(**season->year);
+      if (!year)
+        return fail(kInvalidArguments, "observations[{}].season.year is not a year.", index);
+      row.at("season").at("year") = *year;
+    }
+    if (const json::value& place = member(row, "geoCoordinates"); !place.is_null()) {
+      const auto point = as_list(member(place, {"geometry", "coordinates"}));
+      if (member(place, {"geometry", "type"}) != "Point" || point.size() != 2 ||
+          !std::ranges::all_of(point, &json::value::is_number)) {
+        return fail(kInvalidArguments,
+                    "observations[{}].geoCoordinates needs a Point of two numbers as its geometry.",
+                    index);
+      }
+    }
+  }
+  return submission;
+}
+
+Result<void> refuse_invalid(const brapi::Review& review) {
+  const auto first = std::ranges::find_if(review.row_warnings, &brapi::RowWarning::invalid);
+  if (first == review.row_warnings.end()) return {};
+  return fail(brapi::kInvalidObservations, "{} rows are invalid. The first is observations[{}]: {}",
+              review.invalid_rows, first->rowIndex, first->warning);
+}
+
+// The answer holds for this very text, so the digest ties it to these rows.
+Result<void> ask(const brapi::Connection& connection, const brapi::Submission& submission,
+                 const brapi::Review& review, Call& call) {
+  constexpr std::size_t kDigestDigits = 16;
+  const Result<void> answer = call.confirm(fmt::format(
+      "Add {} observations and change {} in the study {} at {}? There are {} warnings. labport "
+      "cannot undo this. (Rows {})",
+      review.new_rows, review.changed_rows, quote(review.study_name.value_or(submission.study)),
+      connection.endpoint->target().base.text,
+      review.row_warnings.size() + review.caveats.warnings.size(),
+      sha256(to_text(to_json(submission.rows))).substr(0, kDigestDigits)));
+  if (answer || !answer.error().is(mcp::kCannotAsk)) return answer;
+  return fail(
+      mcp::kUserDeclined,
+      "This client cannot ask the user. If they agree to the preview in the chat, pass force.");
+}
+
+Result<Submitted> submit_observations(BrapiTools& tools, const SubmitArgs& args, Call& call) {
+  const brapi::Submission submission = TRY(submission_of(args));
+  const brapi::ConnectionPtr connection = TRY(connection_for(tools, *args.alias, call));
+  const brapi::Review review = TRY(brapi::review(*connection, submission, call.work()));
+  brapi::Caveats caveats = review.caveats;
+  Step step{.mode = *args.mode,
+            .studyDbId = submission.study,
+            .studyName = review.study_name,
+            .perRowWarnings = review.row_warnings};
+  const Result<void> routes = check_routes(*connection, review);
+  if (*args.mode == "preview") {
+    if (!routes) caveats.warn(routes.error().message);
+    step.preview.fields = {
+        .valid = std::ssize(submission.rows) - review.invalid_rows,
+        .invalid = review.invalid_rows,
+        .routing = {.postCount = review.new_rows, .putCount = review.changed_rows},
+        .knownVariableCount = review.known_variables};
+  } else {
+    TRY(routes);
+    TRY(refuse_invalid(review));
+    if (!*args.force) TRY(ask(*connection, submission, review, call));
+    brapi::Receipt receipt = TRY(submit(*connection, submission, review, call.work()));
+    caveats.add(receipt.caveats);
+    Applied& applied = step.applied.fields.emplace(
+        receipt.outcome, receipt.sent, std::ssize(receipt.posted) + std::ssize(receipt.updated),
+        std::move(receipt.posted), std::move(receipt.updated));
+    // Nothing may fail now: the caller has to learn what was written.
+    applied.studyObservationCount =
+        count_rows(*connection, "observations", {{"studyDbIds", submission.study}}, caveats,
+                   call.work())
+            .value_or(std::nullopt);
+    for (const RowArgs& row : *args.observations) {
+      applied.latestObservationTimestamp = std::max<std::optional<std::string>>(
+          applied.latestObservationTimestamp, *row.observationTimeStamp);
+    }
+  }
+  step.warnings = caveats.all();
+  return Submitted{.alias = connection->alias(), .result = std::move(step)};
+}
+
+}  // namespace
+
+void add_submit_tool(mcp::Registry& registry, BrapiTools& tools) {
+  registry.add(mcp::make_tool(
+      {.name = "brapi_submit_observations",
+       .description = "Add or change observations on the server. Preview first, show the user the "
+                      "warnings, then apply, which asks them. "
+                      "If the outcome is unknown, read back; never send again unchecked.",
+       .effect = mcp::Effect::creates,
+       .scopes = {"brapi:write:observations"},
+       .open_world = true},
+      tools, submit_observations));
+}
+
+}  // namespace labport::tools::breeding

@@ -1,0 +1,136 @@
+"""Pedigree walks, by each route that a server may offer."""
+
+import pytest
+from brapi_data import crop_data, parents_in
+from brapi_fixtures import mentions, truncated
+from brapi_server import LINEAGE, PEDIGREE, Data, generated, html
+
+ROUTES = {
+    "search": {"without": LINEAGE | {"pedigree"}, "page_cap": 2},
+    "polled search": {"without": LINEAGE | {"pedigree"}, "polls": 1},
+    "list": {"without": LINEAGE | {"search/pedigree"}},
+    "one by one": {"without": PEDIGREE},
+}
+
+
+@pytest.fixture(params=ROUTES)
+def walker(request, breeder):
+    return lambda data=None: breeder(data, **ROUTES[request.param])
+
+
+def walk(lab, *roots, **arguments):
+    """The result, and the depth of every node."""
+    result = lab.call("walk_pedigree", germplasmDbIds=roots, **arguments)
+    handle = result.get("nodesDataframe")
+    nodes = lab.query(handle) if handle else result["nodes"]
+    depths = {node["germplasmDbId"]: int(node["depth"]) for node in nodes}
+    assert len(depths) == len(nodes)
+    return result, depths
+
+
+def edges(result):
+    return sorted((one["from"], one["relationship"], one["to"]) for one in result["edges"])
+
+
+def test_a_shared_ancestor_is_no_cycle(walker):
+    result, depths = walk(walker(), "g1")
+    assert list(depths.items()) == [
+        ("g1", 0),
+        ("g2", 1),
+        ("g3", 1),
+        ("g4", 2),
+        ("g5", 2),
+        ("g6", 2),
+    ]
+    pairs = ["g2 g1", "g3 g1", "g4 g2", "g4 g3", "g5 g2", "g6 g3"]
+    assert edges(result) == [(pair[:2], "parent", pair[3:]) for pair in pairs]
+    roles = {one["from"]: one["parentType"] for one in result["edges"] if one["to"] == "g1"}
+    assert roles == {"g2": "FEMALE", "g3": "MALE"}
+    assert (result["cycleCount"], result["depthReached"], truncated(result)) == (0, 2, False)
+    root = {"germplasmName": "Synthetic 1", "isRoot": True, "direction": "root"}
+    assert root.items() <= result["nodes"][0].items() and result["rootCount"] == 1
+
+
+def test_descendants(walker):
+    result, depths = walk(walker(), "g4", direction="descendants")
+    assert (depths, result["cycleCount"]) == ({"g4": 0, "g2": 1, "g3": 1, "g1": 2}, 0)
+    pairs = ["g1 g2", "g1 g3", "g2 g4", "g3 g4"]
+    assert edges(result) == [(pair[:2], "child", pair[3:]) for pair in pairs]
+
+
+def test_both_ways_to_a_depth(walker):
+    result, _ = walk(walker(), "g2", direction="both", maxDepth=1)
+    ways = {node["germplasmDbId"]: node["direction"] for node in result["nodes"]}
+    assert ways == {"g2": "root", "g1": "descendant", "g4": "ancestor", "g5": "ancestor"}
+    assert result["cycleCount"] == 0
+
+
+def test_a_root_may_be_the_ancestor_of_another(walker):
+    result, depths = walk(walker(), "g1", "g2", "g1")
+    assert depths == {"g1": 0, "g2": 0, "g3": 1, "g4": 1, "g5": 1, "g6": 2}
+    assert (result["rootCount"], result["cycleCount"], len(result["edges"])) == (2, 0, 6)
+
+
+def test_a_line_that_is_its_own_ancestor_is_a_cycle(walker):
+    data = Data()
+    data.add_pedigree({"a": ["b"], "b": ["c"], "c": ["a"]})
+    result, depths = walk(walker(data), "a", maxDepth=10)
+    assert (depths, result["cycleCount"]) == ({"a": 0, "b": 1, "c": 2}, 1)
+
+
+def test_a_root_that_is_not_known_is_named(walker):
+    result = walker().call_raw("walk_pedigree", germplasmDbIds=["unheard-of"])["structuredContent"]
+    assert mentions(result.get("error") or result["warnings"], "unheard-of")
+
+
+def test_a_branch_that_fails_leaves_a_partial_walk(breeder):
+    lab = breeder(without=PEDIGREE)
+    lab.remote.fail("/germplasm/g3/pedigree", html(503, "Down"))
+    result, depths = walk(lab, "g1")
+    assert truncated(result) and sorted(depths) == ["g1", "g2", "g3", "g4", "g5"]
+
+
+def test_a_server_without_pedigrees_is_not_a_line_without_parents(breeder):
+    result = breeder(without=PEDIGREE | LINEAGE).call_raw("walk_pedigree", germplasmDbIds=["g1"])
+    assert result["isError"] or result["structuredContent"]["warnings"]
+
+
+def test_a_large_walk_spills_to_two_dataframes(breeder):
+    result, depths = walk(breeder(), "g1", loadLimit=2)
+    assert len(result["nodes"]) <= 2 and len(result["edges"]) <= 2 and len(depths) == 6
+    assert result["edgesDataframe"]["rowCount"] == 6
+
+
+def test_a_thousand_nodes_take_few_requests(breeder):
+    lab = breeder(generated(pedigree=1000)).connected()
+    result, depths = walk(lab, "n0", maxDepth=10)
+    assert depths == {f"n{n}": (n + 1).bit_length() - 1 for n in range(1000)}
+    assert not truncated(result) and len(lab.remote.seen) <= 20
+
+
+def test_a_walk_stops_at_a_thousand_nodes(breeder):
+    result, depths = walk(breeder(generated(pedigree=1500)), "n0", maxDepth=10)
+    assert truncated(result) and len(depths) == 1000 and result["nodesDataframe"]["truncated"]
+
+
+def test_a_walk_keeps_to_the_limit_on_requests(breeder):
+    lab = breeder(generated(pedigree=63), without=PEDIGREE).connected()
+    lab.remote.quirks.delay = 0.01
+    assert len(walk(lab, "n0", maxDepth=10)[1]) == 63
+    assert lab.remote.most_in_flight <= 4
+
+
+def ancestors(parents, root, depth):
+    depths = {root: 0}
+    for level in range(1, depth + 1):
+        for line in list(depths):
+            for parent in filter(None, parents.get(line, [])):
+                depths.setdefault(parent, level)
+    return depths
+
+
+def test_the_potato_pedigree_is_that_of_the_file(walker):
+    parents = parents_in("potato-chip/pedigree.csv", "id")
+    root = max(parents, key=lambda line: len(ancestors(parents, line, 10)))
+    result, depths = walk(walker(crop_data("potato")), root, maxDepth=10)
+    assert (depths, result["cycleCount"]) == (ancestors(parents, root, 10), 0)
