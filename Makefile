@@ -11,7 +11,8 @@ export PATH := $(DEV_ENV)/bin:$(BUILD_ENV)/bin:$(PATH)
 export LABPORT_BUILD := $(CURDIR)/$(BUILD)
 export PYTHONDONTWRITEBYTECODE := 1
 
-.PHONY: build demo test test-threads test-cluster lint format surface bench clean
+.PHONY: install package conda-package
+.PHONY: build demo test test-threads test-cluster test-sanitizers fuzz lint format surface bench clean
 .PHONY: build-tests configure-tests build-env dev-env search-env
 .NOTPARALLEL:
 
@@ -20,7 +21,26 @@ build: build-env
 	$(BUILD_ENV)/bin/cmake --build $(BUILD) --parallel $(JOBS) --target labport
 
 demo: build
-	$(BUILD)/labport demo
+	@rm -f build/labport-demo.png
+	$(BUILD)/labport demo --output-dir build
+
+PREFIX ?= $(HOME)/.local
+install: build
+	$(BUILD_ENV)/bin/cmake --install $(BUILD) --prefix "$(DESTDIR)$(PREFIX)"
+
+# One folder that runs wherever it is unpacked.
+PACKAGE = labport-$(lastword $(shell $(BUILD)/labport --version))-linux-$(shell uname -m)
+package: build
+	rm -rf build/package
+	$(BUILD_ENV)/bin/cmake --install $(BUILD) --prefix "$(CURDIR)/build/package/$(PACKAGE)"
+	tar -C build/package --owner=0 --group=0 -czf build/$(PACKAGE).tar.gz $(PACKAGE)
+	@echo "Wrote build/$(PACKAGE).tar.gz"
+
+# Builds the conda package of the last commit, and tests it.
+conda-package:
+	@scripts/create-env recipe/environment.yml "$(CURDIR)/.toolchain/recipe"
+	LABPORT_GIT="file://$(CURDIR)" .toolchain/recipe/bin/rattler-build build --recipe recipe/recipe.yaml \
+	  --channel conda-forge --env-isolation none --output-dir build/conda
 
 test: build-tests search-env tests/prism/node_modules/.package-lock.json
 	$(BUILD_ENV)/bin/ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure --no-tests=error
@@ -38,6 +58,20 @@ test-threads:
 # Three OpenSearch nodes, of which one is stopped. It needs 3 GB of memory.
 test-cluster: build dev-env search-env
 	$(DEV_ENV)/bin/pytest tests/e2e/three_nodes.py
+
+test-sanitizers:
+	$(MAKE) test PRESET=asan
+
+# `make fuzz FUZZ=sqon SECONDS=60` runs one target for a minute. Findings go to build/fuzz.
+FUZZ ?= scanner gzip codecs sqon messages
+SECONDS ?= 600
+fuzz: build-env dev-env
+	$(BUILD_ENV)/bin/cmake --preset fuzz --log-level=WARNING
+	$(BUILD_ENV)/bin/cmake --build build/fuzz --parallel $(JOBS) --target fuzzers
+	PYTHONPATH=tests/e2e $(DEV_ENV)/bin/python tests/fuzz/seeds.py build/fuzz/corpus
+	cd build/fuzz && printf '%s\n' $(FUZZ) | FUZZ_CATALOGUE=corpus/donors xargs -P $(JOBS) -I @ sh -c \
+	  './fuzz_@ corpus/@ -max_total_time=$(SECONDS) -timeout=20 -artifact_prefix=@- 2>@.log; \
+	   status=$$?; tail -n 1 @.log | sed "s/^/@: /"; exit $$status'
 
 build-tests: configure-tests
 	$(BUILD_ENV)/bin/cmake --build $(BUILD) --parallel $(JOBS)

@@ -22,6 +22,7 @@ dependencies:
   - pymzml=2.5.11
   - clang=22.1.0
   - clang-tools=22.1.0
+  - compiler-rt=22.1.0
   - mypy=1.20
   - ruff=0.16
   - shellcheck=0.11

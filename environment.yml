@@ -27,4 +27,5 @@ dependencies:
   - pugixml=1.15
   - rapidcheck=2023.4.13
   - simdutf=8.2
+  - tomlplusplus=3.3
   - zstd=1.5.7

@@ -10,6 +10,7 @@ find_package(OpenSSL 3 REQUIRED)
 find_package(pugixml CONFIG REQUIRED)
 find_package(simdutf CONFIG REQUIRED)
 find_package(Threads REQUIRED)
+find_package(tomlplusplus CONFIG REQUIRED)
 find_package(zstd CONFIG REQUIRED)
 
 # Makes the target `deps::NAME` for a library that ships no CMake package.

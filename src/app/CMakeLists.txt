@@ -1,4 +1,5 @@
-labport_library(app USES brapi_tools catalogue_tools job_tools mzml_tools workspace_tools NEEDS CLI11::CLI11)
+labport_library(app USES brapi_tools catalogue_tools job_tools mzml_tools workspace_tools 
+  NEEDS CLI11::CLI11 tomlplusplus::tomlplusplus)
 
 add_executable(labport main.cpp)
 target_link_libraries(labport PRIVATE labport_app)

@@ -72,6 +72,7 @@ Result<catalogue::ClusterAddress> cluster_address(const std::string& id, std::st
 }
 
 Result<void> CatalogueSettings::read_variables(const Variables& variables) {
+  sources = {};
   TRY(read_named(*this, variables));
   if (const auto url = arranger_flag ? arranger_flag : variables.text("ARRANGER_BASE_URL")) {
     const Result<net::Url> parsed = net::Url::parse(trim(*url));
@@ -100,15 +101,18 @@ CatalogueSetup::CatalogueSetup(const CatalogueSettings& settings, mcp::Registry&
       tools_{.catalogues = catalogues_,
              .limits = settings.limits,
              .confirmation = settings.confirmation} {
+  registry.begin_toolsets({"catalogue"});
   tools::add_catalogue_tools(registry, tools_);
 }
 
 void CatalogueSetup::add_own_tools(mcp::Registry& registry, workspace::Workspace& workspace) {
-  registry.add_instructions(
-      "suggest_values gives a field's real spellings. For medians, cross-tables, joins or more "
-      "than "
-      "10,000 documents, call load_catalogue and then dataframe_query.");
+  registry.begin_toolsets({"catalogue", "workspace"});
+  registry.add_instructions("suggest_values gives the real spellings of a catalogue's field.");
   tools::add_suggest_values(registry, tools_);
+  registry.begin_toolsets({"workspace"});
+  registry.add_instructions(
+      "For medians, cross-tables, joins or more than 10,000 documents of a catalogue, call "
+      "load_catalogue and then dataframe_query.");
   tools::add_load_catalogue_tool(
       registry, loader_.emplace(tools::CohortLoader{
                     .workspace = workspace,

@@ -34,6 +34,11 @@ struct PushOptions {
 [[nodiscard]] Result<ExitStatus> run_push(const Settings& settings, const PushOptions& options,
                                           const std::stop_token& stop);
 
-[[nodiscard]] Result<ExitStatus> run_demo(Settings settings, const std::stop_token& stop);
+// These two take settings that are not resolved yet.
+[[nodiscard]] Result<ExitStatus> run_doctor(Settings flags, const std::stop_token& stop);
+[[nodiscard]] Result<ExitStatus> run_config(Settings flags, const std::string& host);
+[[nodiscard]] std::vector<std::string> config_hosts();
+
+[[nodiscard]] Result<ExitStatus> run_demo(const std::optional<std::string>& output_directory);
 
 }  // namespace labport::app

@@ -56,9 +56,8 @@ Result<json::object> LocalClient::request(std::string_view method, json::object 
 Result<json::object> LocalClient::call(std::string_view tool, const json::object& arguments) {
   const json::object result =
       TRY(request("tools/call", {{"name", tool}, {"arguments", arguments}}));
-  const json::object& structured = result.at("structuredContent").as_object();
-  if (result.at("isError") == false) return structured;
-  return fail(kInternalError, "{} failed: {}", tool, to_text(structured));
+  if (result.at("isError") == false) return result;
+  return fail(kInternalError, "{} failed: {}", tool, to_text(member(result, "structuredContent")));
 }
 
 }  // namespace labport::app

@@ -17,7 +17,7 @@ class LocalClient {
   // Has finished the opening handshake. `dispatcher` must outlive the client.
   [[nodiscard]] static Result<std::unique_ptr<LocalClient>> connect(mcp::Dispatcher& dispatcher);
 
-  // The structured result. A tool's failure is an error here.
+  // The result as the protocol has it. A tool's failure is an error here.
   [[nodiscard]] Result<json::object> call(std::string_view tool, const json::object& arguments);
 
  private:

@@ -1,7 +1,7 @@
 #include "app/server.h"
 
-#include "app/sample_runs.h"
 #include "base/reasons.h"
+#include "base/text.h"
 
 namespace labport::app {
 namespace {
@@ -14,6 +14,25 @@ Result<std::optional<fs::path>> export_directory(const Settings& settings) {
   return existing_directory(*given);
 }
 
+// How the toolsets that are on fit together. Empty if there is but one source.
+std::string overview_of(const mcp::Registry& registry) {
+  std::vector<std::string> sources;
+  for (const auto& [tool, source] :
+       {std::pair("load_peaks", "mass spectrometry runs (load_runs, load_peaks)"),
+        std::pair("load_catalogue", "catalogues (load_catalogue)"),
+        std::pair("brapi_find_observations",
+                  "breeding databases (any brapi_ tool's dataframe; loadLimit 1 makes one of a "
+                  "short list)")}) {
+    if (registry.find_tool(tool)) sources.emplace_back(source);
+  }
+  if (sources.size() < 2 || !registry.find_tool("dataframe_query")) return "";
+  return fmt::format(
+      "One workspace holds dataframes from {}. For a question across them, load each, then join in "
+      "dataframe_query. "
+      "Check that the keys match, and count the rows that a join drops.",
+      join(sources, ", and from "));
+}
+
 }  // namespace
 
 void Server::forget(const std::string& owner) {
@@ -21,21 +40,14 @@ void Server::forget(const std::string& owner) {
   if (connections_) connections_->forget(owner);
 }
 
-Result<DataRoot> Server::find_data(const Settings& settings) {
-  if (settings.data_directory) return DataRoot::at(*settings.data_directory);
-  const fs::path directory = sample_data_.emplace(TRY(TempDirectory::create())).path();
-  TRY(write_sample_runs(directory));
-  registry_.add_instructions("This server holds synthetic sample data: say so in answers.");
-  return DataRoot::at(directory);
-}
-
 Result<void> Server::add_runs(const Settings& settings) {
   std::optional<fs::path> output_directory;
   if (settings.output_directory) {
     output_directory = TRY(existing_directory(*settings.output_directory));
   }
-  mzml::Library& library =
-      library_.emplace(TRY(find_data(settings)), settings.read_options, settings.index_cache_bytes);
+  mzml::Library& library = library_.emplace(TRY(DataRoot::at(settings.data_directory.value_or(""))),
+                                            settings.read_options, settings.index_cache_bytes);
+  registry_.begin_toolsets({"mzml"});
   tools::add_mzml_tools(mzml_tools_.emplace(
       tools::MzmlTools{.registry = registry_,
                        .library = library,
@@ -55,42 +67,63 @@ Result<void> Server::add_arranger_alone(const CatalogueSettings& settings) {
   return catalogues_.emplace(settings, registry_).check_reachable(sources.allowed);
 }
 
-void Server::add_brapi(const brapi::Settings& settings) {
+void Server::add_brapi(const Settings& settings) {
+  if (!settings.brapi) return;
+  registry_.begin_toolsets({"brapi"});
   tools::add_brapi_tools(registry_,
-                         brapi_tools_.emplace(connections_.emplace(settings), workspace()));
+                         brapi_tools_.emplace(connections_.emplace(*settings.brapi), workspace()));
 }
 
-Result<std::unique_ptr<Server>> Server::create(const Settings& settings) {
-  auto server = std::make_unique<Server>(settings.job_limits);
-  if (settings.surface == Surface::arranger) {
-    TRY(server->add_arranger_alone(settings.catalogues));
-    return server;
-  }
-  if (settings.surface == Surface::brapi && settings.brapi) {
-    WorkspaceSetup& setup =
-        server->workspace_.emplace(settings.workspace, TRY(export_directory(settings)), nullptr);
-    server->add_brapi(*settings.brapi);
-    setup.add_brapi_tools(server->registry_);
-    return server;
-  }
+Result<void> Server::add_brapi_alone(const Settings& settings) {
+  WorkspaceSetup& setup =
+      workspace_.emplace(settings.workspace, TRY(export_directory(settings)), nullptr);
+  add_brapi(settings);
+  setup.add_brapi_tools(registry_);
+  return {};
+}
+
+Result<void> Server::add_everything(const Settings& settings) {
   const bool has_catalogues = !settings.catalogues.sources.empty();
-  if (settings.data_directory || settings.demo) {
-    TRY(server->add_runs(settings));
-  } else if (!has_catalogues && !settings.brapi) {
-    return fail(
-        kInvalidSetting,
-        "Name a source: --data DIR, --catalogue ID=SOURCE, --arranger URL, --brapi or --demo.");
+  if (!settings.data_directory && !has_catalogues && !settings.brapi) return no_source();
+  if (settings.data_directory) TRY(add_runs(settings));
+  if (has_catalogues) catalogues_.emplace(settings.catalogues, registry_);
+  WorkspaceSetup& setup = workspace_.emplace(settings.workspace, TRY(export_directory(settings)),
+                                             library_ ? &*library_ : nullptr);
+  add_brapi(settings);
+  setup.add_tools(registry_, settings.brapi.has_value());
+  if (has_catalogues) catalogues_->add_own_tools(registry_, workspace());
+  registry_.begin_toolsets({"workspace"});
+  if (const std::string overview = overview_of(registry_); !overview.empty())
+    registry_.add_instructions(overview);
+  if (library_) registry_.begin_toolsets({"workspace", "mzml"});
+  tools::add_job_tools(job_tools_);
+  return registry_.check_wanted();
+}
+
+Result<std::unique_ptr<Server>> Server::create(Settings settings) {
+  auto server = std::make_unique<Server>(settings);
+  if (settings.demo) {
+    TRY(server->sample_data_.emplace(TRY(SampleData::create())).add_to(settings));
+    server->registry_.add_instructions(
+        "This server holds synthetic sample data: say so in answers. It is one barley project: a "
+        "field trial (BrAPI alias demo), "
+        "leaf runs, and the catalogue samples, which links each line to its runs.");
   }
-  if (has_catalogues) server->catalogues_.emplace(settings.catalogues, server->registry_);
-  if (settings.surface == Surface::everything) {
-    server->workspace_
-        .emplace(settings.workspace, TRY(export_directory(settings)),
-                 server->library_ ? &*server->library_ : nullptr)
-        .add_tools(server->registry_);
+  switch (settings.surface) {
+    case Surface::everything:
+      TRY(server->add_everything(settings));
+      break;
+    case Surface::arranger:
+      TRY(server->add_arranger_alone(settings.catalogues));
+      break;
+    case Surface::brapi:
+      TRY(server->add_brapi_alone(settings));
+      break;
+    case Surface::mzml:
+      TRY(server->add_runs(settings));
+      tools::add_job_tools(server->job_tools_);
+      break;
   }
-  if (has_catalogues) server->catalogues_->add_own_tools(server->registry_, server->workspace());
-  if (settings.brapi) server->add_brapi(*settings.brapi);
-  tools::add_job_tools(server->job_tools_);
   return server;
 }
 

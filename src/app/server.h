@@ -3,8 +3,8 @@
 #include <memory>
 #include <optional>
 
+#include "app/sample/sample_data.h"
 #include "app/settings.h"
-#include "base/temp_directory.h"
 #include "mcp/jobs.h"
 #include "mcp/registry.h"
 #include "mzml/library.h"
@@ -18,8 +18,9 @@ namespace labport::app {
 // transport enters there. Members refer to those above them.
 class Server {
  public:
-  explicit Server(const mcp::JobLimits& job_limits) : jobs_(job_limits) {}
-  [[nodiscard]] static Result<std::unique_ptr<Server>> create(const Settings& settings);
+  explicit Server(const Settings& settings)
+      : registry_(settings.tools), jobs_(settings.job_limits) {}
+  [[nodiscard]] static Result<std::unique_ptr<Server>> create(Settings settings);
 
   [[nodiscard]] const mcp::Registry& registry() const { return registry_; }
   [[nodiscard]] mcp::Jobs& jobs() { return jobs_; }
@@ -34,13 +35,14 @@ class Server {
   void forget(const std::string& owner);
 
  private:
-  [[nodiscard]] Result<DataRoot> find_data(const Settings& settings);
+  [[nodiscard]] Result<void> add_everything(const Settings& settings);
+  [[nodiscard]] Result<void> add_brapi_alone(const Settings& settings);
   [[nodiscard]] Result<void> add_runs(const Settings& settings);
   [[nodiscard]] Result<void> add_arranger_alone(const CatalogueSettings& settings);
-  void add_brapi(const brapi::Settings& settings);
+  void add_brapi(const Settings& settings);
 
   mcp::Registry registry_;
-  std::optional<TempDirectory> sample_data_;
+  std::optional<SampleData> sample_data_;
   std::optional<mzml::Library> library_;
   std::optional<tools::MzmlTools> mzml_tools_;
   std::optional<WorkspaceSetup> workspace_;

@@ -1,12 +1,28 @@
 #include "app/settings.h"
 
+#include "app/config_file.h"
 #include "app/http_settings.h"
 #include "mcp/limits.h"
 
 namespace labport::app {
 
-Result<void> Settings::read_variables(Variables given) {
-  variables = std::move(given);
+bool Settings::names_a_source() const {
+  return data_directory || demo || !catalogues.catalogue_flags.empty() ||
+         catalogues.arranger_flag || !brapi_flags.empty();
+}
+
+std::unexpected<Error> no_source() {
+  return fail(kInvalidSetting,
+              "Name a source: --data DIR, --catalogue ID=SOURCE, --arranger URL, --brapi, --config "
+              "FILE or --demo.");
+}
+
+Result<void> Settings::resolve() {
+  TRY(add_config_file(*this));
+  return read_variables();
+}
+
+Result<void> Settings::read_variables() {
   constexpr std::int64_t kFewBytes = 1024;
   if (may_serve_http) {
     http = TRY(read_http_settings(variables, http_address, surface == Surface::arranger));

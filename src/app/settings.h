@@ -25,12 +25,14 @@ enum class Surface : std::uint8_t {
   brapi,     // Exactly those of cyanheads'.
 };
 
-// All that flags and variables decide. docs/settings.md lists them.
+// All that flags, variables and labport.toml decide. docs/settings.md lists them.
 struct Settings {
   Surface surface = Surface::everything;
   std::optional<std::string> data_directory;
   bool demo = false;
   std::optional<std::string> output_directory;
+  std::optional<std::string> config_file;
+  std::vector<std::string> tools;  // Toolsets and tools. If empty, all.
 
   bool may_serve_http = false;
   std::optional<std::string> http_address;
@@ -46,9 +48,17 @@ struct Settings {
   CatalogueSettings catalogues;
   std::vector<std::string> brapi_flags;  // Each ALIAS=URL, or empty.
   std::optional<brapi::Settings> brapi;  // Nothing unless its tools are on.
-  Variables variables;                   // For credentials, whose names depend on other settings.
+  Variables variables;                   // Of the process, and of a .env file.
 
-  [[nodiscard]] Result<void> read_variables(Variables given);
+  // By a flag, or once the file has been added, by that.
+  [[nodiscard]] bool names_a_source() const;
+
+  // Fills in the rest from the flags, `variables` and the config file.
+  [[nodiscard]] Result<void> resolve();
+  // The same without the file. It may be called again after a change to the flags.
+  [[nodiscard]] Result<void> read_variables();
 };
+
+[[nodiscard]] std::unexpected<Error> no_source();
 
 }  // namespace labport::app

@@ -58,7 +58,8 @@ WorkspaceSetup::WorkspaceSetup(const WorkspaceSettings& settings,
              .may_drop = settings.may_drop,
              .max_run_rows = settings.max_run_rows} {}
 
-void WorkspaceSetup::add_tools(mcp::Registry& registry) {
+void WorkspaceSetup::add_tools(mcp::Registry& registry, bool with_brapi) {
+  registry.begin_toolsets({"workspace"});
   if (tools_.library != nullptr) {
     registry.add_instructions(
         "For a question about many runs, call load_runs or load_peaks, and load_table for a sample "
@@ -69,8 +70,9 @@ void WorkspaceSetup::add_tools(mcp::Registry& registry) {
   registry.add_instructions(
       "A loader gives dataframes, whose tableName is a table in dataframe_query and "
       "dataframe_plot. Aggregate in SQL, and pass on any warnings.");
-  tools::add_dataframe_tools(registry, tools_, "");
   tools::add_plot_tool(registry, tools_);
+  if (with_brapi) registry.begin_toolsets({"workspace", "brapi"});
+  tools::add_dataframe_tools(registry, tools_, "");
 }
 
 }  // namespace labport::app

@@ -25,7 +25,8 @@ class WorkspaceSetup {
   WorkspaceSetup(const WorkspaceSettings& settings, std::optional<fs::path> export_directory,
                  mzml::Library* library);
 
-  void add_tools(mcp::Registry& registry);
+  // The BrAPI toolset gives dataframes, so `with_brapi` it includes the tools that read them.
+  void add_tools(mcp::Registry& registry, bool with_brapi);
   // Just the dataframe tools of cyanheads' server, under its names.
   void add_brapi_tools(mcp::Registry& registry) {
     tools::add_dataframe_tools(registry, tools_, "brapi_");

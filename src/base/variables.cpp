@@ -13,8 +13,8 @@
 namespace labport {
 namespace {
 
-constexpr std::array<std::string_view, 5> kOurPrefixes{"LABPORT_", "MCP_", "OAUTH_", "BRAPI_",
-                                                       "ARRANGER_"};
+constexpr std::array<std::string_view, 6> kOurPrefixes{"LABPORT_", "MCP_",      "OAUTH_",
+                                                       "BRAPI_",   "ARRANGER_", "CANVAS_"};
 
 // Without its quotes or its comment. Nothing if a quote is left open, or followed by more.
 std::optional<std::string_view> bare_value(std::string_view text) {
@@ -35,6 +35,10 @@ void Variables::add(std::string_view name, std::string_view value) {
   const std::string_view bare = trim(value);
   if (!bare.empty() && !(bare.starts_with("${") && bare.ends_with('}')))
     values_.emplace(name, value);
+}
+
+bool Variables::is_ours(std::string_view name) {
+  return std::ranges::any_of(kOurPrefixes, [&](auto ours) { return name.starts_with(ours); });
 }
 
 Variables Variables::of_process() {
@@ -65,8 +69,7 @@ Result<void> Variables::add_file(const std::filesystem::path& path) {
         equals != std::string_view::npos && !name.contains(' ') && !name.contains('#');
     if (const auto value = assigns ? bare_value(line.substr(equals + 1)) : std::nullopt) {
       found[std::string(name)] = *value;
-    } else if (std::ranges::any_of(kOurPrefixes,
-                                   [&](auto ours) { return name.starts_with(ours); })) {
+    } else if (is_ours(name)) {
       return fail(kInvalidSetting, "Line {} of {} is not NAME=value.", number, path.string());
     }
   }

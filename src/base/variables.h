@@ -27,6 +27,13 @@ class Variables {
   // file may be another program's too, so a bad line is an error only if it looks meant for us.
   [[nodiscard]] Result<void> add_file(const std::filesystem::path& path);
 
+  // Beneath what is set already.
+  void add(std::string_view name, std::string_view value);
+  void remove(const std::string& name) { values_.erase(name); }
+
+  // Whether the name begins as those of labport and the replaced servers do.
+  [[nodiscard]] static bool is_ours(std::string_view name);
+
   [[nodiscard]] std::optional<std::string> text(std::string_view name) const;
 
   // Of those that are set, in order.
@@ -49,8 +56,6 @@ class Variables {
   [[nodiscard]] static std::string spelling_of(std::string_view name);
 
  private:
-  void add(std::string_view name, std::string_view value);
-
   std::map<std::string, std::string, std::less<>> values_;
 };
 

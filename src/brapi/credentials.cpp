@@ -30,6 +30,16 @@ void blank_out(std::string& text, std::string_view secret) {
   }
 }
 
+// As it is, in a URL, and in JSON, where PHP also escapes a slash.
+void blank_all_spellings(std::string& text, const std::string& secret) {
+  std::string in_json = to_text(json::value(secret));
+  in_json = in_json.substr(1, in_json.size() - 2);
+  std::string in_php;
+  for (const char c : in_json) in_php += c == '/' ? "\\/" : std::string(1, c);
+  for (const std::string& spelling : {secret, net::percent_encode(secret), in_json, in_php})
+    blank_out(text, spelling);
+}
+
 }  // namespace
 
 Result<void> SignIn::fetch_token(const Work& work) {
@@ -95,10 +105,9 @@ std::optional<std::chrono::system_clock::time_point> SignIn::expires_at() {
 }
 
 std::string SignIn::redact(std::string text) {
-  blank_out(text, credentials_.secret);
-  blank_out(text, net::percent_encode(credentials_.secret));
+  blank_all_spellings(text, credentials_.secret);
   const std::scoped_lock lock(mutex_);
-  for (const std::string& token : tokens_) blank_out(text, token);
+  for (const std::string& token : tokens_) blank_all_spellings(text, token);
   return text;
 }
 

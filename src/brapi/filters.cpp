@@ -23,7 +23,9 @@ Filter filter_of(const Noun& noun, std::string_view key, const json::value& give
   for (const json::value& value : as_list(given)) {
     std::string text = value.is_structured() ? to_text(value) : text_of(value);
     if (match == Match::not_before || match == Match::not_after) text = as_time(text, match);
-    if (!text.empty() && seen.insert(text).second) filter.values.push_back(std::move(text));
+    // A blank in a list matches nothing, and must not widen the search.
+    if ((!text.empty() || given.is_array()) && seen.insert(text).second)
+      filter.values.push_back(std::move(text));
   }
   return filter;
 }

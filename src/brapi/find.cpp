@@ -63,11 +63,16 @@ Result<Found> find(const Connection& connection, const Search& search, const Tak
       TRY(plans_for(connection, noun_named(search.noun), search.filters));
   bool begun = false;
   Result<Found> found = follow(connection, search, plans.front(), take, begun, work);
-  if (found || begun || plans.size() == 1 || found.error().is(kCancelled) ||
-      status_of(found.error()) == 0)
+  if (found || begun || plans.size() == 1) return found;
+  // A route that is missing or broken. Any other failure would be the same on both.
+  const int status = status_of(found.error());
+  const bool searched = plans.front().listings.front().search;
+  if (status != 404 && status != 405 && status != 501 &&
+      !(searched && (status == 400 || status >= 500)))
     return found;
-  Found second = TRY(follow(connection, search, plans.back(), take, begun, work));
-  second.caveats.warn("GET was used, as the search failed. " + found.error().message);
+  Result<Found> second = follow(connection, search, plans.back(), take, begun, work);
+  if (!second && !begun) return found;
+  if (second) second->caveats.warn("The rows came by another route. " + found.error().message);
   return second;
 }
 

@@ -58,8 +58,24 @@ std::vector<json::value*> Intake::new_rows(json::array& rows, std::int64_t numbe
   return fresh;
 }
 
+// By content, as a row may have no id, or one that is its own only within a study.
+bool Intake::came_before(const json::value& row) {
+  const std::size_t digest = std::hash<json::value>()(row);
+  const SeenRows::Sighting sighting = taken_->add(row, 0);
+  if (++listing_->delivered[digest] <= copies_[digest]) {
+    if (!sighting.identified)
+      caveats().warn(
+          "Rows without ids that came alike for several values of a filter were taken for "
+          "duplicates.");
+    return true;
+  }
+  ++copies_[digest];
+  if (sighting.repeated) caveats().warn("Different rows have the same id. All were kept.");
+  return false;
+}
+
 Result<void> Intake::deliver(json::value& row) {
-  if (taken_ && taken_->add(row, 0).repeated) return {};
+  if (taken_ && came_before(row)) return {};
   if (room() == 0) {
     pulled_.capped = true;
     caveats().add_gap(

@@ -44,6 +44,8 @@ class Intake {
 
     SeenRows seen;
     std::set<std::size_t> pages;  // Their digests, for rows without ids.
+    boost::unordered_flat_map<std::size_t, std::int64_t>
+        delivered;  // By digest, if there are several.
     std::int64_t distinct = 0;
     std::int64_t listed_again = 0;
     bool overlapped = false;
@@ -52,6 +54,7 @@ class Intake {
 
   [[nodiscard]] std::vector<json::value*> new_rows(json::array& rows, std::int64_t number);
   [[nodiscard]] Result<void> deliver(json::value& row);
+  [[nodiscard]] bool came_before(const json::value& row);
   void merge(const json::value& unit);
 
   const PullOptions& options_;
@@ -62,6 +65,8 @@ class Intake {
   std::map<std::string, std::size_t> unit_places_;
   std::optional<OfListing> listing_;
   std::optional<SeenRows> taken_;  // Across listings, if there are several.
+  boost::unordered_flat_map<std::size_t, std::int64_t>
+      copies_;  // The most that one listing had, by digest.
   Pulled pulled_;
   std::int64_t looked_at_ = 0;
   std::int64_t claimed_ = 0;

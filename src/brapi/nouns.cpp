@@ -40,8 +40,9 @@ constexpr FilterSpec kStudy = on("studyDbIds");
 constexpr FilterSpec kGermplasm = on("germplasmDbIds");
 constexpr FilterSpec kLocation = on("locationDbIds");
 constexpr FilterSpec kUnit = on("observationUnitDbIds");
-constexpr FilterSpec kSeason = at(
-    "seasonDbIds", "seasons seasons.seasonDbId seasons.year season season.seasonDbId season.year");
+constexpr FilterSpec kSeason =
+    at("seasonDbIds",
+       "seasons seasons.seasonDbId seasons.year season season.seasonDbId season.year", season);
 constexpr FilterSpec kLevel = renamed(at("observationLevels",
                                          "observationLevel observationLevel.levelName "
                                          "observationUnitPosition.observationLevel.levelName",
@@ -72,20 +73,21 @@ constexpr std::array kStudies{
     kReferenceSource,
     at("germplasmDbIds", "")};
 
-constexpr std::array kGermplasmFilters{kGermplasm,
-                                       on("germplasmNames", name),
-                                       on("germplasmPUIs"),
-                                       kCrop,
-                                       on("accessionNumbers", name),
-                                       on("collections", name),
-                                       same("genus", "genus", name),
-                                       same("species", "species", name),
-                                       at("synonyms", "synonyms synonyms.synonym", name),
-                                       on("familyCodes", name, search),
-                                       at("programDbIds", ""),
-                                       at("trialDbIds", ""),
-                                       at("studyDbIds", ""),
-                                       kReferenceId};
+constexpr std::array kGermplasmFilters{
+    kGermplasm,
+    at("germplasmNames", "germplasmName defaultDisplayName synonyms synonyms.synonym", name),
+    on("germplasmPUIs"),
+    kCrop,
+    on("accessionNumbers", name),
+    on("collections", name),
+    same("genus", "genus", name),
+    same("species", "species", name),
+    at("synonyms", "synonyms synonyms.synonym", name),
+    on("familyCodes", name, search),
+    at("programDbIds", ""),
+    at("trialDbIds", ""),
+    at("studyDbIds", ""),
+    kReferenceId};
 
 constexpr std::array kObservations{
     on("observationDbIds"),

@@ -14,6 +14,7 @@ enum class Match : std::uint8_t {
   id,    // Exactly.
   name,  // In any case, with * for any text.
   flag,
+  season,  // An id, though a row may show only a name or a year.
   not_before,
   not_after,
   ends_after,  // These two bound a variant, 0-based and half-open.

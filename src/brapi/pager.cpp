@@ -12,6 +12,13 @@ namespace labport::brapi {
 namespace {
 
 constexpr int kMostFailuresInARow = 3;
+constexpr int kMostEmptyTokenPages = 10;
+
+// As many servers answer for a page past the end.
+bool is_refusal(const Error& error) {
+  const int status = status_of(error);
+  return status == 400 || status == 404 || status == 416 || status == 422 || error.is(kErrorStatus);
+}
 
 // A page whose size and total both say that it is the last.
 bool looks_whole(Page& page, std::int64_t asked) {
@@ -56,8 +63,12 @@ Result<Opening> open(Endpoint& endpoint, const Listing& listing, const PullOptio
                                                                              request, work))};
   Page& first = opening.first;
   if (first.row_count() > 0 && looks_whole(first, request.size) && !options.trust_total) {
-    opening.second = fetch_rows(
-        endpoint, listing, {.number = 1, .size = first.row_count(), .kind = Kind::companion}, work);
+    opening.second = fetch_rows(endpoint, listing,
+                                {.number = 1,
+                                 .size = first.row_count(),
+                                 .results_id = first.results_id,
+                                 .kind = Kind::companion},
+                                work);
   }
   return opening;
 }
@@ -76,9 +87,14 @@ class Walk {
     intake_.begin_listing();
     size_ = size_after(opening.first, asked_);
     step_ = opening.first.row_count();
-    results_id_ = opening.second ? "" : opening.first.results_id;
+    results_id_ = opening.first.results_id;
     by_token_ = !opening.first.next_token().empty();
     total_ = opening.first.total();
+    names_tokens_ = member(opening.first.reply.envelope, {"metadata", "pagination"}).is_object() &&
+                    opening.first.reply.envelope.at("metadata")
+                        .at("pagination")
+                        .get_object()
+                        .contains("nextPageToken");
     bool more = TRY(absorb(std::move(opening.first)));
     if (more && opening.second) {
       started_ = 2;
@@ -134,12 +150,19 @@ class Walk {
       if (page && page->total()) total_ = page->total();
       return false;
     }
-    if (fresh == 0 && number == 1 && !results_id_.empty()) return search_again();
+    if (fresh == 0 && number == 1) {
+      if (!results_id_.empty() && (page || is_refusal(page.error())))
+        return search_again(!page || page->row_count() == 0);
+      // The server pages its stored search, which had no more.
+      if (stored_search_ended_ && page) return false;
+    }
     if (!page) return pass_over(page.error(), number);
     failures_ = 0;
-    token_ = page->next_token();
-    if (fresh == 0) return after_nothing_new(*page, number);
+    const std::string used_token = std::exchange(token_, page->next_token());
+    if (fresh == 0) return after_nothing_new(*page, number, used_token);
     uneven_ = uneven_ || (number > 0 && last_count_ < step_);
+    total_moved_ = total_moved_ || page->total() != total_;
+    misses_ = 0;
     last_count_ = page->row_count();
     reported_size_ = count_of(page->reply.paging("pageSize"));
     if (page->total()) total_ = page->total();
@@ -151,14 +174,15 @@ class Walk {
   }
 
   // Breedbase stores only the page that a search named, so each page takes a search of its own.
-  bool search_again() {
+  bool search_again(bool stored_search_ended) {
+    stored_search_ended_ = stored_search_ended;
     results_id_.clear();
     ahead_.clear();
     number_ = started_ = 1;
     return true;
   }
 
-  bool after_nothing_new(Page& page, std::int64_t number) {
+  bool after_nothing_new(Page& page, std::int64_t number, const std::string& used_token) {
     const bool expects_more = total_ > received();
     if (page.row_count() > 0) {
       // One page may hold nothing but further rows of what came before.
@@ -168,7 +192,15 @@ class Walk {
       repeated_page_ = number;
       return false;
     }
-    if (by_token_) return !token_.empty() && expects_more && ++misses_ <= kMostFailuresInARow;
+    if (by_token_) {
+      const bool moves_on = !token_.empty() && token_ != used_token;
+      if (!moves_on || ++misses_ <= kMostEmptyTokenPages) return moves_on;
+      if (total_ == received()) return false;
+      intake_.caveats().add_gap(fmt::format(
+          "{}: {} pages in a row were empty, so no more were read.", listing_.path, misses_));
+      return false;
+    }
+    uneven_ = uneven_ || page.reply.result().is_null();
     // One empty page may be a hole.
     const bool was_full = last_count_ == step_;
     last_count_ = 0;
@@ -176,17 +208,28 @@ class Walk {
     return expects_more && was_full && ++misses_ == 1;
   }
 
-  bool pass_over(const Error& error, std::int64_t number) {
-    // Many servers refuse a page past the end.
-    const int status = status_of(error);
-    const bool refused =
-        status == 400 || status == 404 || status == 416 || status == 422 || error.is(kErrorStatus);
-    const bool was_short = last_count_ < std::max(step_, number == 1 ? asked_ : 0);
-    const std::int64_t first = number * step_;
-    const bool past_total = total_ && first >= *total_ && received() <= *total_;
-    if (!by_token_ && (past_total ? refused || was_short || failures_ > 0
-                                  : refused && was_short && !(total_ > received())))
+  // Whether a page failed only because the list had ended.
+  bool lies_past_end(const Error& error, std::int64_t number) {
+    if (by_token_) return false;
+    const bool counted = total_ && number * step_ >= *total_ && received() <= *total_;
+    if (counted && failures_ > 0) return true;
+    if (last_count_ < step_ && !(total_ > received())) return true;
+    const bool first_was_short = number == 1 && step_ < asked_;
+    if (counted && !total_moved_ && (first_was_short || (number > 1 && is_refusal(error))))
+      return true;
+    // What is left could as well be a capped or miscounted list, and a real failure.
+    if (!is_refusal(error) || error.is(kErrorStatus) || total_moved_ ||
+        !(counted || (first_was_short && !total_)))
       return false;
+    intake_.caveats().warn(
+        fmt::format("{}: page {} was refused, which was taken for the end of the list. {}",
+                    listing_.path, number, error.message));
+    return true;
+  }
+
+  bool pass_over(const Error& error, std::int64_t number) {
+    if (lies_past_end(error, number)) return false;
+    const std::int64_t first = number * step_;
     failed_ = true;
     const std::int64_t last = total_ > first ? std::min(*total_, first + step_) : first + step_;
     intake_.caveats().add_gap(fmt::format("{}: page {} (rows {} to {}) is missing. {}",
@@ -205,8 +248,18 @@ class Walk {
     const std::int64_t distinct = intake_.distinct();
     const bool agrees = total_ == count || total_ == distinct;
     if (repeated_page_) {
-      const bool ended = last_count_ < step_ || (*repeated_page_ == 1 && reported_size_ > step_ &&
-                                                 step_ < asked_ && !total_);
+      // One short page, from a server that seems not to page this list at all.
+      const bool unpaged = *repeated_page_ == 1 && step_ < asked_ && total_.value_or(0) == 0 &&
+                           (reported_size_ > step_ || names_tokens_ ||
+                            (intake_.options().any_shape && reported_size_.value_or(0) == 0));
+      if (unpaged) {
+        caveats.warn(
+            fmt::format("{}: the server ignores `page` and gives no total, so its {} rows were "
+                        "taken to be all.",
+                        path, count));
+        return;
+      }
+      const bool ended = last_count_ < step_;
       const bool unsure = *repeated_page_ == 1 && step_ == asked_;
       if (agrees ? unsure : !ended || total_ > count) {
         caveats.add_gap(fmt::format(
@@ -225,7 +278,7 @@ class Walk {
     } else if (!agrees) {
       caveats.warn(
           fmt::format("{}: the server's totalCount is {}, but its pages end after {} rows. Counts "
-                      "here are of those.",
+                      "here are of those; if the total is right, the server withholds the rest.",
                       path, *total_, count));
     }
   }
@@ -249,6 +302,9 @@ class Walk {
   int failures_ = 0;  // In a row.
   int misses_ = 0;    // Pages without new rows.
   bool failed_ = false;
+  bool total_moved_ = false;
+  bool names_tokens_ = false;  // If only to say that there is none.
+  bool stored_search_ended_ = false;
   bool uneven_ = false;  // A short page was not the last.
   std::optional<std::int64_t> repeated_page_;
   Ahead<Page> ahead_;  // Last, as its requests use the rest.
@@ -261,15 +317,27 @@ Result<Pulled> pull(Endpoint& endpoint, std::span<const Listing> listings,
   Intake intake(options, listings.size() > 1);
   Ahead<Opening> openings;
   std::size_t started = 0;
+  std::size_t failures = 0;
+  bool begun = false;
   for (const Listing& listing : listings) {
     while (started < listings.size() && openings.size() < endpoint.limits().concurrency) {
       openings.start(
           [&, next = &listings[started++]] { return open(endpoint, *next, options, work); });
     }
-    Opening opening = TRY(openings.take());
-    if (options.on_first_page && &listing == listings.data()) options.on_first_page(opening.first);
-    if (options.any_shape && opening.first.reply.rows() == nullptr) break;
-    TRY(Walk(endpoint, listing, intake, work).run(std::move(opening)));
+    Result<Opening> opening = openings.take();
+    if (!opening) {
+      // One value of a filter may be refused, and the others be good.
+      const bool hopeless =
+          !begun && ++failures == std::min<std::size_t>(listings.size(), kMostFailuresInARow);
+      if (hopeless || status_of(opening.error()) == 0)
+        return std::unexpected(std::move(opening).error());
+      intake.caveats().add_gap(fmt::format("The rows for {} are missing. {}",
+                                           to_text(listing.parameters), opening.error().message));
+      continue;
+    }
+    if (!std::exchange(begun, true) && options.on_first_page) options.on_first_page(opening->first);
+    if (options.any_shape && opening->first.reply.rows() == nullptr) break;
+    TRY(Walk(endpoint, listing, intake, work).run(*std::move(opening)));
     if (intake.full()) break;
   }
   return intake.finish();

@@ -134,10 +134,11 @@ Result<std::vector<Plan>> plans_for(const Connection& connection, const Noun& no
            (name_in_query(dialect, noun, filter).empty() || filter.values.size() > 1);
   };
   Result<Plan> get = by_get(dialect, noun, filters);
-  if (!can_search || std::ranges::none_of(filters, needs_search))
-    return std::vector{TRY(std::move(get))};
+  if (!can_search) return std::vector{TRY(std::move(get))};
   std::vector plans{by_search(noun, filters)};
-  if (get) plans.push_back(*std::move(get));
+  if (get)
+    plans.insert(std::ranges::any_of(filters, needs_search) ? plans.end() : plans.begin(),
+                 *std::move(get));
   return plans;
 }
 

@@ -1,6 +1,7 @@
 #include "brapi/relatives.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/parallel.h"
 #include "base/text.h"
@@ -53,11 +54,20 @@ Result<void> Relatives::fetch_together(const std::vector<std::string>& ids, std:
       listings.emplace_back("/pedigree", options).parameters["germplasmDbId"] = id;
   }
   const std::set asked(ids.begin(), ids.end());
+  std::map<std::string, json::object> bare;
   const auto take = [&](json::value& node) -> Result<void> {
     const std::string id = text_of(member(node, {"germplasmDbId"}));
-    // A node that merely came along may be without its links, though it has some.
-    if (asked.contains(id) || (!id.empty() && member(node, {key_of(link_)}).is_array()))
+    const json::value& links = member(node, {key_of(link_)});
+    if (id.empty()) return {};
+    shows_links_ = shows_links_ || links.is_array();
+    if (!as_list(links).empty() || (asked.contains(id) && links.is_array())) {
       learn(id, node.get_object());
+    } else if (asked.contains(id)) {
+      bare.emplace(id, kept(node.get_object()));
+    } else if (!known_.contains(id)) {
+      // A node that merely came along may be without its links, though it has some.
+      doubted_.insert(id);
+    }
     return {};
   };
   const Result<Pulled> pulled = pull(*connection_.endpoint, listings,
@@ -68,6 +78,10 @@ Result<void> Relatives::fetch_together(const std::vector<std::string>& ids, std:
                                       .take = take},
                                      work_.silent());
   TRY(work_.check());
+  // No key means no relatives, unless this route never shows them and another does.
+  if (shows_links_ || !connection_.offers("germplasm/{}/" + own_route())) {
+    for (const auto& [id, node] : bare) learn(id, node);
+  }
   if (pulled) return {};
   last_failure_ = pulled.error().message;
   (search ? search_failed_ : list_failed_) = true;
@@ -98,6 +112,12 @@ Result<void> Relatives::fetch(std::vector<std::string> ids, std::int64_t depth) 
   };
   forget_known();
   last_failure_.clear();
+  if (!ids.empty() && !doubted_.empty() && connection_.can_search("pedigree")) {
+    // Those of later generations cost nothing more in the same search.
+    doubted_.insert_range(ids);
+    TRY(fetch_together(std::exchange(doubted_, {}) | std::ranges::to<std::vector>(), depth));
+    forget_known();
+  }
   while (!ids.empty()) {
     TRY(fetch_together(ids, depth));
     if (forget_known() == 0) break;

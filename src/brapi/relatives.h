@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -41,7 +42,9 @@ class Relatives {
   const Work& work_;
   std::map<std::string, std::vector<json::object>> known_;
   std::map<std::string, std::string> names_;
+  std::set<std::string> doubted_;
   std::string last_failure_;
+  bool shows_links_ = false;
   bool search_failed_ = false;
   bool list_failed_ = false;
 };

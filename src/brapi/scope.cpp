@@ -7,15 +7,32 @@
 namespace labport::brapi {
 namespace {
 
-// Those of `keys` that the search has, for another noun. They leave the search.
-json::object take_filters(Search& search, std::string_view keys) {
-  json::object found;
+// The ids of the rows of `noun` that pass the search's filters among `keys`. Those filters then
+// leave the search, unless they could not be verified. Nothing if there are none, or no answer.
+Result<std::optional<std::vector<std::string>>> look_up(const Connection& connection,
+                                                        std::string_view noun,
+                                                        std::string_view keys, Search& search,
+                                                        Caveats& caveats, const Work& work) {
+  json::object filters;
+  for (const Filter& filter : search.filters) {
+    if (has_word(keys, filter.key)) filters[filter.key] = to_json(filter.values);
+  }
+  if (filters.empty() || !connection.can_list(noun)) return std::nullopt;
+  std::vector<std::string> ids;
+  const auto take = [&](const json::object& row) -> Result<void> {
+    if (auto id = unless_blank(text_at(row, noun_named(noun).id))) ids.push_back(*std::move(id));
+    return {};
+  };
+  const Result<Found> found = find(connection, search_for(noun, filters), take, work);
+  if (!found) {
+    TRY(caveats.excuse(found.error(), fmt::format("the {} for {}", noun, to_text(filters))));
+    return std::nullopt;
+  }
+  caveats.add(found->caveats, fmt::format("Looking up {}: ", noun));
   std::erase_if(search.filters, [&](const Filter& filter) {
-    if (!has_word(keys, filter.key)) return false;
-    found[filter.key] = to_json(filter.values);
-    return true;
+    return filters.contains(filter.key) && !std::ranges::contains(found->unverified, filter.key);
   });
-  return found;
+  return ids;
 }
 
 // Keeps the search within `values` of the filter `key`.
@@ -33,25 +50,23 @@ bool confine(Search& search, std::string_view key, std::vector<std::string> valu
 
 Result<bool> scope_observations(const Connection& connection, Search& search, Caveats& caveats,
                                 const Work& work) {
-  if (!connection.can_list("studies")) return true;
-  const json::object filters = take_filters(search, "trialDbIds programDbIds");
-  if (filters.empty()) return true;
-  return confine(
-      search, "studyDbIds",
-      TRY(find_values(connection, search_for("studies", filters), "studyDbId", caveats, work)));
+  auto studies =
+      TRY(look_up(connection, "studies", "trialDbIds programDbIds", search, caveats, work));
+  return !studies || confine(search, "studyDbIds", *std::move(studies));
 }
 
 Result<void> scope_images(const Connection& connection, Search& search, Caveats& caveats,
                           const Work& work) {
   const Filter* studies = find_filter(search.filters, "studyDbIds");
-  if (studies == nullptr || !connection.can_list("observationunits")) return {};
+  if (studies == nullptr) return {};
   Test by_study = test_of(*studies);
-  const Search of_units = search_for("observationunits", take_filters(search, "studyDbIds"));
-  const std::vector<std::string> units =
-      TRY(find_values(connection, of_units, "observationUnitDbId", caveats, work));
+  const auto units =
+      TRY(look_up(connection, "observationunits", "studyDbIds", search, caveats, work));
+  if (!units) return {};
+  std::erase_if(search.filters, [](const Filter& filter) { return filter.key == "studyDbIds"; });
   search.tests.emplace_back(
       "studyDbIds", [by_study = std::move(by_study),
-                     ids = std::set(units.begin(), units.end())](const json::object& image) {
+                     ids = std::set(units->begin(), units->end())](const json::object& image) {
         const Verdict said = by_study(image);
         const std::string unit = text_at(image, "observationUnitDbId");
         if (said != Verdict::unknown || unit.empty()) return said;
@@ -62,11 +77,8 @@ Result<void> scope_images(const Connection& connection, Search& search, Caveats&
 
 Result<bool> scope_calls(const Connection& connection, Search& search, Caveats& caveats,
                          const Work& work) {
-  if (find_filter(search.filters, "germplasmDbIds") == nullptr || !connection.can_list("callsets"))
-    return true;
-  const Search call_sets = search_for("callsets", take_filters(search, "germplasmDbIds"));
-  return confine(search, "callSetDbIds",
-                 TRY(find_values(connection, call_sets, "callSetDbId", caveats, work)));
+  auto call_sets = TRY(look_up(connection, "callsets", "germplasmDbIds", search, caveats, work));
+  return !call_sets || confine(search, "callSetDbIds", *std::move(call_sets));
 }
 
 }  // namespace labport::brapi

@@ -79,6 +79,13 @@ Test test_of(const Filter& filter) {
   }
   if (filter.spec->seen.empty()) return never_known;
   switch (filter.spec->match) {
+    case Match::season:
+      return [shown = any_text(std::string(filter.spec->seen), Names(filter.values))](
+                 const json::object& row) {
+        const Verdict found = shown(row);
+        const bool has_id = !texts_at(row, "seasons seasons.seasonDbId season.seasonDbId").empty();
+        return found == Verdict::fails && !has_id ? Verdict::unknown : found;
+      };
     case Match::id:
       return any_text(std::string(filter.spec->seen),
                       [ids = std::set(filter.values.begin(), filter.values.end())](
@@ -124,6 +131,7 @@ void Sieve::sift(std::vector<json::value*>& rows) {
     check.failed += static_cast<std::int64_t>(std::erase_if(rows, [&](json::value* row) {
       const Verdict found = check.test(row->get_object());
       if (found == Verdict::unknown) unknown.push_back(row);
+      check.shown = check.shown || found != Verdict::unknown;
       return found == Verdict::fails;
     }));
     std::ranges::sort(unknown);
@@ -149,11 +157,15 @@ void Sieve::report(Caveats& caveats) const {
                       "on the server's word.",
                       check.key, check.trusted));
     }
-    if (check.blank > 0) {
-      caveats.warn(
-          fmt::format("The filter {} could not be verified on {} rows, which do not show it. They "
-                      "were left out.",
-                      check.key, check.blank));
+    if (check.blank == 0) continue;
+    std::string text = fmt::format(
+        "The filter {} could not be verified on {} rows, which do not show it. They were left out.",
+        check.key, check.blank);
+    // Where some rows have the field, the others really lack a value.
+    if (check.shown) {
+      caveats.warn(std::move(text));
+    } else {
+      caveats.add_gap(std::move(text));
     }
   }
 }

@@ -36,6 +36,7 @@ class Sieve {
     std::string key;
     Test test;
     bool sent = false;
+    bool shown = false;  // By any row.
     std::int64_t failed = 0;
     std::int64_t trusted = 0;
     std::int64_t blank = 0;  // Left out, for not showing the field.

@@ -155,7 +155,8 @@ Result<std::vector<std::string>> write_cohort(const Cohort& cohort, const Index&
         work));
   } while (writer.outgrown);
   warnings.append_range(index.warnings);
-  const Found probed = TRY(index.search({.probes = probes_for(cohort.search.filter)}, work));
+  const Found probed =
+      TRY(index.search({.probes = probes_for(cohort.search.filter, warnings)}, work));
   warnings.append_range(absence_notes(index, probed.absent, work));
   warnings.append_range(cohort.notes);
   return warnings;

@@ -73,6 +73,10 @@ std::vector<Bucket> nearest(const std::vector<Bucket>& values, std::string_view 
 
 std::vector<std::string> within_edits(const std::vector<Bucket>& values, std::string_view text,
                                       std::optional<std::size_t> distance) {
+  if (!distance) {
+    // Female is two edits from Male.
+    if (auto same = within_edits(values, text, 0); !same.empty()) return same;
+  }
   const std::u32string wanted = folded_case(text);
   const std::size_t most = distance.value_or(std::min<std::size_t>(wanted.size() / 3, 2));
   std::vector<std::string> near;
@@ -88,12 +92,13 @@ std::string nearest_sentence(const std::vector<Bucket>& values, std::string_view
   return names.empty() ? "" : fmt::format(" The nearest are {}.", join(names, ", "));
 }
 
-std::vector<Probe> probes_for(const Filter& filter) {
+std::vector<Probe> probes_for(const Filter& filter, std::vector<std::string>& notes) {
   // They travel with the query, and a default Arranger takes only 100 kB.
   constexpr std::size_t kMostValues = 200;
   constexpr std::size_t kMostFields = 20;
   std::vector<Probe> probes;
   std::size_t count = 0;
+  std::size_t listed = 0;
   for (const Filter* leaf : filter.leaves()) {
     const Field* field = leaf->field;
     // A normalizer changes the keys, so they prove nothing about a value.
@@ -101,6 +106,7 @@ std::vector<Probe> probes_for(const Filter& filter) {
         leaf->test > Test::each_of) {
       continue;
     }
+    listed += leaf->operands.size();
     auto probe = std::ranges::find(probes, field, &Probe::field);
     if (probe == probes.end() && probes.size() == kMostFields) continue;
     if (probe == probes.end()) probe = probes.insert(probe, {.field = field});
@@ -110,6 +116,12 @@ std::vector<Probe> probes_for(const Filter& filter) {
     }
   }
   std::erase_if(probes, [](const Probe& probe) { return probe.values.empty(); });
+  if (listed > count) {
+    notes.push_back(
+        fmt::format("Only {} of the {} listed values were looked for one by one. Others that no "
+                    "document has would go unnoticed.",
+                    count, listed));
+  }
   return probes;
 }
 

@@ -20,7 +20,7 @@ namespace labport::catalogue {
                                           std::size_t limit);
 
 // Those within `distance` edits, whatever their case. Swapping two neighbours is one edit. The
-// default is 0 up to two characters, 1 up to five, and otherwise 2.
+// default is 0 up to two characters, 1 up to five, and otherwise 2; or 0 if that finds any.
 [[nodiscard]] std::vector<std::string> within_edits(const std::vector<Bucket>& values,
                                                     std::string_view text,
                                                     std::optional<std::size_t> distance);
@@ -29,8 +29,9 @@ namespace labport::catalogue {
 [[nodiscard]] std::string nearest_sentence(const std::vector<Bucket>& values,
                                            std::string_view text);
 
-// The keyword values in `filter` that are worth a look: a few hundred at most.
-[[nodiscard]] std::vector<Probe> probes_for(const Filter& filter);
+// The keyword values in `filter` that are worth a look: a few hundred at most. A note tells of any
+// more.
+[[nodiscard]] std::vector<Probe> probes_for(const Filter& filter, std::vector<std::string>& notes);
 
 // A note for each field that has absent values, with the nearest real ones.
 [[nodiscard]] std::vector<std::string> absence_notes(const Index& index,

@@ -138,6 +138,12 @@ void add_aggregation(const Query& query, const Field& field, const Facet& facet,
                     key));
   }
   if (field.level == nullptr) return;
+  if (facet.distinct == 0 && facet.stats.count == 0 && !search.filter.is_everything()) {
+    notes.push_back(
+        fmt::format("{} counts only the entries that countedElements names, and there are none. "
+                    "For all entries of the matching documents, unnest them after load_catalogue.",
+                    key));
+  }
   if (!result.countedElements) result.countedElements.emplace();
   (*result.countedElements)[key] = fmt::format(
       "{} {}.",
@@ -156,7 +162,7 @@ Result<Query> check_query(QueryRequest request, const Schema& schema) {
   Meaning meaning = interpret(std::move(request.sqon), schema, problems);
   TRY(problems.check(reason));
   query.search.filter = std::move(meaning.filter);
-  query.search.probes = probes_for(query.search.filter);
+  query.search.probes = probes_for(query.search.filter, query.notes);
   query.notes.append_range(meaning.notes);
   if (!request.wants_aggregations && !request.aggregation_fields.empty()) {
     query.notes.emplace_back("Nothing was aggregated: that needs queryType aggregations or both.");

@@ -28,7 +28,41 @@ std::optional<NamedValues> match_template(std::string_view pattern, std::string_
 
 }  // namespace
 
+bool Registry::is_wanted(const std::string& name) {
+  offered_.insert(name);
+  return wanted_.empty() || std::ranges::contains(wanted_, name);
+}
+
+void Registry::begin_toolsets(std::initializer_list<std::string_view> names) {
+  takes_toolset_ = false;
+  for (const std::string_view name : names) takes_toolset_ |= is_wanted(std::string(name));
+}
+
+void Registry::add(Tool tool) {
+  bool wanted = is_wanted(tool.info.name);
+  for (const std::string& alias : tool.info.aliases) wanted |= is_wanted(alias);
+  if (wanted || takes_toolset_) tools_.push_back(std::move(tool));
+}
+
+void Registry::add(Resource resource) {
+  if (takes_toolset_) resources_.push_back(std::move(resource));
+}
+
+void Registry::add(Prompt prompt) {
+  if (takes_toolset_) prompts_.push_back(std::move(prompt));
+}
+
+Result<void> Registry::check_wanted() const {
+  for (const std::string& name : wanted_) {
+    if (offered_.contains(name)) continue;
+    return fail(kInvalidSetting, "These sources and settings give no toolset or tool {}.{}",
+                quote(name), did_you_mean(name, std::vector(offered_.begin(), offered_.end())));
+  }
+  return {};
+}
+
 void Registry::add_instructions(std::string_view paragraph) {
+  if (!takes_toolset_) return;
   if (!instructions_.empty()) instructions_ += "\n\n";
   instructions_ += paragraph;
 }

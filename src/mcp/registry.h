@@ -3,6 +3,7 @@
 #include <deque>
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -50,10 +51,19 @@ struct Prompt {
 // All that a server offers. Fill it from one thread; after that, any thread may read it.
 class Registry {
  public:
-  void add(Tool tool) { tools_.push_back(std::move(tool)); }
-  void add(Resource resource) { resources_.push_back(std::move(resource)); }
-  void add(Prompt prompt) { prompts_.push_back(std::move(prompt)); }
+  // Given names of toolsets and tools, it takes only those. A tool that is named alone comes
+  // without its toolset's resources, prompts and instructions.
+  explicit Registry(std::vector<std::string> wanted = {}) : wanted_(std::move(wanted)) {}
+
+  // What is added from now on belongs to each of these.
+  void begin_toolsets(std::initializer_list<std::string_view> names);
+  void add(Tool tool);
+  void add(Resource resource);
+  void add(Prompt prompt);
   void add_instructions(std::string_view paragraph);
+
+  // Fails with `invalid_setting` if something that was wanted has not been added.
+  [[nodiscard]] Result<void> check_wanted() const;
 
   [[nodiscard]] const std::deque<Tool>& tools() const { return tools_; }
   [[nodiscard]] const std::deque<Resource>& resources() const { return resources_; }
@@ -71,6 +81,11 @@ class Registry {
   [[nodiscard]] Result<ResourceMatch> find_resource(std::string_view uri) const;
 
  private:
+  bool is_wanted(const std::string& name);
+
+  std::vector<std::string> wanted_;
+  std::set<std::string> offered_;  // Toolsets and tools, wanted or not.
+  bool takes_toolset_ = true;
   std::deque<Tool> tools_;
   std::deque<Resource> resources_;
   std::deque<Prompt> prompts_;

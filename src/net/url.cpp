@@ -2,8 +2,11 @@
 
 #include <curl/curl.h>
 
+#include <algorithm>
+#include <boost/json/value.hpp>
 #include <initializer_list>
 #include <memory>
+#include <ranges>
 
 #include "base/text.h"
 #include "net/reasons.h"
@@ -65,6 +68,21 @@ std::string percent_decode(std::string_view text) {
       curl_easy_unescape(nullptr, whole.c_str(), static_cast<int>(whole.size()), &size), curl_free);
   if (!decoded) throw std::bad_alloc();
   return {decoded.get(), static_cast<std::size_t>(size)};
+}
+
+json::object parse_query(std::string_view query) {
+  json::object parameters;
+  for (const auto pair : std::views::split(query, '&')) {
+    std::string text(pair.begin(), pair.end());
+    std::ranges::replace(text, '+', ' ');
+    const std::size_t equals = std::min(text.find('='), text.size());
+    if (equals == 0) continue;
+    parameters.emplace(percent_decode(text.substr(0, equals)), json::array())
+        .first->value()
+        .get_array()
+        .emplace_back(percent_decode(text.substr(std::min(equals + 1, text.size()))));
+  }
+  return parameters;
 }
 
 }  // namespace labport::net

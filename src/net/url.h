@@ -26,4 +26,7 @@ struct Url {
 [[nodiscard]] std::string percent_encode(std::string_view text);
 [[nodiscard]] std::string percent_decode(std::string_view text);
 
+// The decoded values of each key, as a list.
+[[nodiscard]] json::object parse_query(std::string_view query);
+
 }  // namespace labport::net

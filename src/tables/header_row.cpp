@@ -74,6 +74,16 @@ std::size_t likeliest_header(std::span<const Sampled> rows) {
   return static_cast<std::size_t>(header - rows.begin());
 }
 
+// Several rows that begin with #, above one that could be a header, as cBioPortal writes. A lone
+// one may be the header itself.
+std::size_t comment_rows(std::span<const Sampled> rows) {
+  const auto next = std::ranges::find_if_not(
+      rows, [](const Sampled& row) { return row.cells.front().starts_with('#'); });
+  const auto count = static_cast<std::size_t>(next - rows.begin());
+  if (count < 2 || next == rows.end()) return 0;
+  return next->values == 0 ? count : count - 1;
+}
+
 std::string shown(const Sampled& row) { return quote(join(row.cells, " | ")); }
 
 }  // namespace
@@ -89,7 +99,9 @@ Result<Layout> find_layout(const Grid& grid, const Options& options, Report& rep
   if (rows.size() <= asked) {
     return fail(kBadTable, "The file has {} rows that hold anything.", rows.size());
   }
-  const std::size_t skipped = options.skip_rows ? asked : likeliest_header(rows);
+  const std::size_t comments = comment_rows(rows);
+  const std::size_t skipped =
+      options.skip_rows ? asked : comments + likeliest_header(std::span(rows).subspan(comments));
   if (skipped > 0 && !options.skip_rows) {
     report.warnings.push_back(fmt::format(
         "{} row(s) above the table were left out, the first being {}. Pass `skip_rows` to choose.",

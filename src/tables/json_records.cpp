@@ -54,6 +54,13 @@ Result<void> read_json_records(const SourceFile& file, const Options& options, R
       list = &member->value().get_array();
       report.warnings.push_back(fmt::format(
           "The rows are the list under {}. Keys beside it were not loaded.", quote(member->key())));
+    } else if (whole_file && value.is_object() &&
+               std::ranges::all_of(
+                   value.get_object(), &json::value::is_structured,
+                   [](const auto& one) -> const json::value& { return one.value(); })) {
+      report.warnings.emplace_back(
+          "The whole file was read as one row. If its keys are columns or ids, save it as a list "
+          "of records, as pandas does with orient=\"records\".");
     }
     for (const json::value& record : list != nullptr ? std::span(*list) : std::span(&value, 1)) {
       TRY(visit(record));

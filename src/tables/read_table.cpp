@@ -45,7 +45,10 @@ std::string_view suspicion(RawRow row, const Layout& layout) {
   if (first->text.size() < 12 && std::ranges::contains(kSummaries, to_lower(first->text))) {
     return "looks like a summary of other rows";
   }
-  if (first->text.starts_with("# ")) return "looks like a comment";
+  if (first->text.starts_with("# ") ||
+      (first == row.begin() && first->text.starts_with('#') && layout.names.size() > 1 &&
+       layout.names.front().starts_with('#')))
+    return "looks like a comment";
   const bool repeats =
       !layout.names.empty() && row.size() >= layout.names.size() &&
       std::ranges::equal(row.first(layout.names.size()), layout.names, {}, &RawCell::text);
@@ -97,7 +100,9 @@ std::vector<Chosen> choose_columns(std::span<const ColumnSurvey> surveys, const 
             i + 1, name));
       }
     }
-    const Reading reading = surveys[i].decide(name, habits, options, report);
+    const bool as_written = std::ranges::contains(options.text_columns, name);
+    const Reading reading =
+        as_written ? Reading() : surveys[i].decide(name, habits, options, report);
     chosen.emplace_back(i, Column{.name = std::move(name), .type = reading.type}, reading);
   }
   const auto uses_format = [](const Chosen& column) { return column.reading.by_format; };

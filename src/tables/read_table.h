@@ -28,6 +28,7 @@ struct Options {
   std::optional<std::int64_t> skip_rows;  // Rows above the header, not counting empty ones.
   bool header = true;
   std::size_t max_columns = 10'000;
+  std::vector<std::string> text_columns;  // They stay as written, whatever they look like.
 };
 
 struct Report {

@@ -1,4 +1,4 @@
-// What one cell's text can mean. Private to this library.
+// What one cell's text can mean.
 #pragma once
 
 #include <optional>

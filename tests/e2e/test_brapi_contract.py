@@ -382,9 +382,10 @@ def prism(tmp_path):
         assert process.poll() is None, log.read_text()
         return re.search(r"listening on http://127\.0\.0\.1:(\d+)\s", log.read_text())
 
-    def ask(method, target, body=b""):
+    def ask(method, target, body=b"", accept="*/*"):
         with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=PATIENCE)) as connection:
             headers = {"Authorization": "Bearer test", "Content-Type": "application/json"}
+            headers["Accept"] = accept
             connection.request(method, target, body or None, headers)
             response = connection.getresponse()
             return response.status, response.headers["sl-violations"] or response.read()[:1000]
@@ -405,7 +406,11 @@ def test_prism_accepts_every_request(prism, requests):
         (one.method, re.sub(r"\d+", "0", one.target + one.body.decode())): one for one in requests
     }
     answers = [
-        (one.target, one.body, *prism(one.method, one.target.removeprefix(BASE), one.body))
+        (
+            one.target,
+            one.body,
+            *prism(one.method, one.target.removeprefix(BASE), one.body, one.headers["Accept"]),
+        )
         for one in shapes.values()
     ]
     assert [answer for answer in answers if answer[2] not in (200, 202)] == []

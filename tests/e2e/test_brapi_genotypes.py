@@ -176,13 +176,15 @@ def test_calls_in_the_form_of_version_2_0(breeder):
     assert vcf_calls(export(breeder(edit=edit, **BY_CALLS), "vcf")["vcf"]) == source(DIPLOID)
 
 
-def test_samples_are_named_by_name_or_else_by_id(breeder):
+def test_samples_are_named_by_id_and_their_names_are_given(breeder):
     def edit(noun, row):
         name = {"g1-dna": "First", "g2-dna": None}.get(row.get("callSetDbId"), "")
         return row if name == "" else row | {"callSetName": name}
 
-    (record, *_) = vcf_records(export(breeder(edit=edit, **BY_CALLS), "vcf")["vcf"])
-    assert set(list(record)[9:]) == {"First", "g2-dna", "g3-dna", "g4-dna"}
+    result = export(breeder(edit=edit, **BY_CALLS), "vcf")
+    (record, *_) = vcf_records(result["vcf"])
+    assert set(list(record)[9:]) == {"g1-dna", "g2-dna", "g3-dna", "g4-dna"}
+    assert result["callSetNames"] == {"g1-dna": "First"}
 
 
 @pytest.mark.parametrize(("key", "ploidy"), [("diploid", 2), ("tetraploid", 4)])
@@ -194,8 +196,15 @@ def test_a_dosage_stays_one_until_the_ploidy_is_given(breeder, key, ploidy):
         cell: None if value in (None, "NA", ".") else float(value) for cell, value in table.items()
     }
     assert found == {cell: call and call.count("1") for cell, call in source(SETS[key]).items()}
-    for form in ("vcf", "vcf-lite", "plink"):
-        lab.fails("ploidy_unknown", "export_genotype_matrix", variantSetDbId=key, format=form)
+    for record in vcf_records(export(lab, "vcf", key)["vcf"]):
+        assert record["FORMAT"] == "GT:DS"
+        assert all(cell.startswith(".:") for cell in list(record.values())[9:])
+    if ploidy == 2:
+        assert mentions(export(lab, "plink", key)["warnings"], "ploidy 2")
+    else:
+        lab.fails(
+            "ploidy_unsupported", "export_genotype_matrix", variantSetDbId=key, format="plink"
+        )
     assert vcf_calls(export(lab, "vcf", key, ploidy=ploidy)["vcf"]) == source(SETS[key])
 
 

@@ -172,15 +172,26 @@ class MatrixReader {
     return {};
   }
 
-  // One page of variants, for all call sets.
-  Result<std::vector<Block>> fetch_band(const Listing& listing, Span variants) const {
+  // Whether a failed page lay past the end, as far as one can tell.
+  static bool is_past_end(const Error& error, std::optional<std::int64_t> total,
+                          std::size_t count) {
+    return total ? *total == static_cast<std::int64_t>(count)
+                 : status_of(error) == 400 || status_of(error) == 404;
+  }
+
+  // One page of variants, for all call sets. `pages` of those are known to be all, unless it is 0.
+  Result<std::vector<Block>> fetch_band(const Listing& listing, Span variants,
+                                        std::size_t pages = 0) const {
     std::vector<Block> band;
     std::set<std::string> call_sets;
     for (Span span{.size = kCallSetsToAPage}; call_sets.size() <= kMostLookedAt; ++span.page) {
-      Block block = TRY(fetch(listing, variants, span));
+      Result<Block> fetched = fetch(listing, variants, span);
+      if (!fetched && !band.empty() &&
+          is_past_end(fetched.error(), band.back().call_sets.total, call_sets.size()))
+        break;
+      Block block = TRY(std::move(fetched));
       const std::size_t before = call_sets.size();
       call_sets.insert_range(block.call_sets.ids);
-      const std::optional<std::int64_t> total = block.call_sets.total;
       if (span.page == 0)
         span.size = std::clamp<std::int64_t>(std::ssize(block.call_sets.ids), 1, span.size);
       if (span.page > 0 && call_sets.size() == before) break;
@@ -190,8 +201,7 @@ class MatrixReader {
             "The allele matrix changed its variants from one page of call sets to the next.");
       }
       band.push_back(std::move(block));
-      if (total == std::ssize(call_sets) || call_sets.empty() || band.front().variants.ids.empty())
-        break;
+      if (band.size() == pages || call_sets.empty() || band.front().variants.ids.empty()) break;
     }
     return band;
   }
@@ -199,7 +209,7 @@ class MatrixReader {
   void check_width(const std::vector<Block>& band) {
     std::set<std::string> call_sets;
     for (const Block& block : band) call_sets.insert_range(block.call_sets.ids);
-    if (const auto total = band.front().call_sets.total; total > std::ssize(call_sets)) {
+    if (const auto total = band.back().call_sets.total; total > std::ssize(call_sets)) {
       found_.caveats.add_gap(fmt::format("The allele matrix gave {} of a reported {} call sets.",
                                          call_sets.size(), total.value_or(0)));
     }
@@ -209,7 +219,8 @@ class MatrixReader {
     variants_.clear();
     std::vector<Block> band = TRY(fetch_band(listing, {.size = kVariantsToAPage}));
     found_.format = call_format_in(band.front().reply.result());
-    const std::optional<std::int64_t> total = band.front().variants.total;
+    std::optional<std::int64_t> total = band.front().variants.total;
+    const std::size_t pages = band.size();
     found_.total += std::min(total.value_or(0), kMostClaimed) *
                     std::min(band.front().call_sets.total.value_or(0), kMostClaimed);
     const std::int64_t step = std::ssize(band.front().variants.ids);
@@ -220,14 +231,15 @@ class MatrixReader {
       if (found_.capped) return {};
       if (variants_.size() == before) break;
       check_width(band);
-      if (total == std::ssize(variants_)) return {};
+      total = band.front().variants.total;
       while (started == number ||
-             (started * step < total && ahead.size() < connection_.limits().concurrency)) {
+             ((started - 1) * step < total && ahead.size() < connection_.limits().concurrency)) {
         const Span span{.page = started++, .size = std::min(step, kVariantsToAPage)};
-        ahead.start([&, span] { return fetch_band(listing, span); });
+        ahead.start([&, span] { return fetch_band(listing, span, pages); });
       }
       Result<std::vector<Block>> next = ahead.take();
       TRY(work_.check());
+      if (!next && is_past_end(next.error(), total, variants_.size())) return {};
       if (!next) {
         found_.caveats.add_gap(
             fmt::format("The allele matrix is missing from variant page {} on. {}", number,

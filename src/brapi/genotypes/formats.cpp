@@ -62,7 +62,13 @@ std::string alternates_of(const Marker& marker, std::set<std::string>& symbols) 
   return alternates.empty() ? "." : join(alternates, ",");
 }
 
-void warn_of_dosages(GenotypeMatrix& matrix, std::optional<int> ploidy) {
+void add_caveats(GenotypeMatrix& matrix, std::optional<int> ploidy) {
+  if (matrix.odd_calls > 0) {
+    matrix.caveats.add_gap(
+        fmt::format("{} alleles, as in the call {}, are none of their variant's, and are written "
+                    "as missing. The dataframe has them as sent.",
+                    matrix.odd_calls, quote(matrix.first_odd_call)));
+  }
   if (!matrix.dosages || !ploidy) return;
   matrix.caveats.warn(
       fmt::format("Dosages were read as counts of the alternate allele, in ploidy {}.", *ploidy));
@@ -104,7 +110,7 @@ Result<std::string> as_vcf(GenotypeMatrix& matrix, std::optional<int> ploidy) {
     }
     records += '\n';
   }
-  warn_of_dosages(matrix, ploidy);
+  add_caveats(matrix, ploidy);
   std::string text = "##fileformat=VCFv4.3\n##source=labport\n";
   for (const std::string& contig : contigs) text += fmt::format("##contig=<ID={}>\n", contig);
   for (const std::string& symbol : symbols)
@@ -165,7 +171,7 @@ Result<PlinkText> as_plink(GenotypeMatrix& matrix, std::optional<int> ploidy) {
                                          plink_allele(marker, alleles.back()));
     }
   }
-  warn_of_dosages(matrix, ploidy);
+  add_caveats(matrix, ploidy);
   for (const std::string& line : lines) text.ped += line + '\n';
   return text;
 }

@@ -10,28 +10,39 @@ namespace labport::brapi {
 namespace {
 
 constexpr std::int64_t kMostAlleles = 1000;
+constexpr std::string_view kLetters = "ACGTBacgtb";  // B is the second allele of an array.
 
-Result<int> number_of_allele(std::string_view allele, Marker& marker) {
+// Nothing if it is none of the marker's alleles, where those are known, or could be no allele.
+std::optional<int> number_of_allele(std::string_view allele, const Site& site, Marker& marker) {
   std::vector<std::string>& known = marker.alleles;
+  const bool all_known = !site.reference.empty() && !site.alternates.empty();
   if (const auto number = parse_integer(allele)) {
-    if (*number < 0 || *number >= kMostAlleles)
-      return fail(kPloidyUnsupported, "{} is not the number of an allele.", quote(allele));
+    if (*number < 0 || *number >= (all_known ? std::ssize(known) : kMostAlleles))
+      return std::nullopt;
     known.resize(std::max(known.size(), static_cast<std::size_t>(*number) + 1));
     return static_cast<int>(*number);
   }
-  const std::string lower = to_lower(allele);
-  auto found = std::ranges::find(known, lower, to_lower);
-  if (found == known.end()) found = known.emplace(known.end(), allele);
+  auto found = std::ranges::find(known, to_lower(allele), to_lower);
+  if (found == known.end()) {
+    if (all_known || allele.find_first_not_of(kLetters) != std::string_view::npos)
+      return std::nullopt;
+    found = known.emplace(known.end(), allele);
+  }
   return static_cast<int>(found - known.begin());
 }
 
-// AG is two alleles, unless the marker has an allele AG.
+// AG, or IUPAC's R, is two alleles, unless the marker has longer ones.
 std::vector<std::string_view> unpacked(std::vector<std::string_view> alleles, const Site& site) {
-  const std::string_view text = alleles.front();
+  constexpr std::string_view kAmbiguous = "RYSWKM";
+  constexpr std::string_view kPairs = "AGCTCGATGTAC";
+  std::string_view text = alleles.front();
   const auto is_long = [](const std::string& allele) { return allele.size() > 1; };
-  if (alleles.size() > 1 || text.size() < 2 || parse_finite(text) || is_long(site.reference) ||
+  if (alleles.size() > 1 || is_long(site.reference) ||
       std::ranges::any_of(site.alternates, is_long))
     return alleles;
+  if (text.size() == 1 && kAmbiguous.contains(text))
+    text = kPairs.substr(2 * kAmbiguous.find(text), 2);
+  if (text.find_first_not_of(kLetters) != std::string_view::npos) return alleles;
   alleles.clear();
   for (std::size_t i = 0; i < text.size(); ++i) alleles.push_back(text.substr(i, 1));
   return alleles;
@@ -50,8 +61,7 @@ Result<Genotype> from_dosage(double dosage, std::optional<int> ploidy, Marker& m
 
 }  // namespace
 
-Result<Marker> marker_of(const GenotypeMatrix& matrix, std::size_t variant,
-                         std::optional<int> ploidy) {
+Result<Marker> marker_of(GenotypeMatrix& matrix, std::size_t variant, std::optional<int> ploidy) {
   const Site& site = matrix.sites[variant];
   Marker marker{.alleles = {site.reference},
                 .genotypes = std::vector<Genotype>(matrix.samples.size())};
@@ -68,8 +78,10 @@ Result<Marker> marker_of(const GenotypeMatrix& matrix, std::size_t variant,
     genotype.phased =
         !phase_mark.empty() && phase_mark != matrix.format.sepUnphased && text.contains(phase_mark);
     for (const std::string_view allele : unpacked(matrix.alleles_in(text), site)) {
-      genotype.alleles.push_back(matrix.is_unknown(allele) ? Genotype::kUnknown
-                                                           : TRY(number_of_allele(allele, marker)));
+      const std::optional<int> number =
+          matrix.is_unknown(allele) ? Genotype::kUnknown : number_of_allele(allele, site, marker);
+      genotype.alleles.push_back(number.value_or(Genotype::kUnknown));
+      if (!number && matrix.odd_calls++ == 0) matrix.first_odd_call = text;
     }
     widest = std::max(widest, genotype.alleles.size());
   }

@@ -23,8 +23,9 @@ struct Marker {
 };
 
 // `ploidy` expands dosages, which are taken to count the alternate allele, and homozygotes that
-// are written once. Fails with `ploidy_unsupported` on a dosage that does not fit it.
-[[nodiscard]] Result<Marker> marker_of(const GenotypeMatrix& matrix, std::size_t variant,
+// are written once. Fails with `ploidy_unsupported` on a dosage that does not fit it. An allele
+// that the marker lacks is unknown, and is counted in `matrix`.
+[[nodiscard]] Result<Marker> marker_of(GenotypeMatrix& matrix, std::size_t variant,
                                        std::optional<int> ploidy);
 
 }  // namespace labport::brapi

@@ -89,6 +89,29 @@ class Builder {
   std::int64_t conflicts_ = 0;
 };
 
+// Lone numbers are dosages, or else homozygotes that are written once.
+bool holds_dosages(GenotypeMatrix& matrix, bool usually) {
+  std::optional<double> largest;
+  for (const auto& column : matrix.calls) {
+    for (const std::string& text : column | std::views::values) {
+      if (matrix.is_uncalled(text)) continue;
+      if (matrix.alleles_in(text).size() > 1) return false;
+      const std::optional<double> number = parse_finite(text);
+      usually = usually || (number && !parse_integer(text));
+      largest = std::max(largest, number);
+    }
+  }
+  if (!largest) return false;
+  if (usually || (*largest > 1 && matrix.format.expandHomozygotes != false)) {
+    matrix.caveats.warn("The calls are dosages. The server does not say which allele they count.");
+    return true;
+  }
+  matrix.caveats.warn(
+      "Each call is one number, which was taken for an allele. If they are dosages, use only the "
+      "dataframe.");
+  return false;
+}
+
 }  // namespace
 
 std::string_view GenotypeMatrix::call(std::size_t variant, std::size_t sample) const {
@@ -125,22 +148,12 @@ Result<GenotypeMatrix> fetch_matrix(const Connection& connection, const CallSear
       TRY(find_calls(connection, search, std::bind_front(&Builder::add, &builder), work));
   GenotypeMatrix matrix = std::move(builder).finish();
   matrix.format = found.format;
-  matrix.capped = found.capped;
   matrix.caveats.add(found.caveats);
   if (found.caveats.truncated())
     matrix.caveats.warn("A call that was not fetched looks like a missing one.");
   if (found.rows == 0)
     matrix.caveats.warn("The server has no calls for that variant set and those germplasm.");
-  for (const auto& column : matrix.calls) {
-    for (const std::string& text : column | std::views::values) {
-      const std::optional<double> number =
-          matrix.is_unknown(text) ? std::nullopt : parse_finite(text);
-      matrix.dosages =
-          matrix.dosages || (number && (connection.dialect().sparse || !parse_integer(text)));
-    }
-  }
-  if (matrix.dosages)
-    matrix.caveats.warn("The calls are dosages. The server does not say which allele they count.");
+  matrix.dosages = holds_dosages(matrix, matrix.dosages || connection.dialect().sparse);
   return matrix;
 }
 

@@ -19,7 +19,8 @@ struct GenotypeMatrix {
   std::vector<Site> sites;  // For each variant, once locate() has run.
   CallFormat format;
   bool dosages = false;  // A lone number counts alleles, and is not one.
-  bool capped = false;
+  std::int64_t odd_calls = 0;
+  std::string first_odd_call;
   Caveats caveats;
 
   // Empty if there is none.

@@ -86,11 +86,13 @@ class StudyReader {
     if (!connection_.can_list("observationunits")) return false;
     Search search =
         search_for("observationunits", {{"studyDbIds", study_}, {"includeObservations", true}});
-    Filters rest;
-    for (const Filter& filter : filters_)
-      (noun_named(search.noun).filter(filter.key) != nullptr ? search.filters : rest)
-          .push_back(filter);
-    Sieve sieve(rest, {});
+    std::set<std::string> sent;
+    for (const Filter& filter : filters_) {
+      if (noun_named(search.noun).filter(filter.key) == nullptr) continue;
+      search.filters.push_back(filter);
+      sent.insert(filter.key);
+    }
+    Sieve sieve(filters_, sent);
     std::set<std::string> ids;
     const auto take_unit = [&](const json::object& unit) -> Result<void> {
       if (std::string line = text_at(unit, "germplasmDbId"); !line.empty())
@@ -110,7 +112,7 @@ class StudyReader {
     };
     const Found found = TRY(find(connection_, search, take_unit, work_));
     units_read_ = true;
-    if (embeds_) found_.caveats.add(found.caveats);
+    found_.caveats.add(embeds_ ? found.caveats : Caveats{.gaps = found.caveats.gaps});
     sieve.report(found_.caveats);
     // Units without observations may only mean that the server does not embed them.
     return embeds_ || found.rows == 0;

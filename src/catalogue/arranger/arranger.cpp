@@ -21,7 +21,8 @@ std::unexpected<Error> refusal(const json::value& error) {
                 "field into one list, serve the index directly, or ask its operator to raise "
                 "indices.query.bool.max_clause_count.");
   }
-  if (!to_lower(message).contains("depth"))
+  if (const std::string words = to_lower(message);
+      !words.contains("depth") || !words.contains("exceed"))
     return fail(kBackEndFailed, "Arranger failed: {}", message);
   return fail(
       kUnsupportedQuery,

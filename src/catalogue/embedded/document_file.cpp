@@ -40,6 +40,14 @@ void respell_times(json::value& value) {
     (*text)[kDayLength] = 'T';
 }
 
+// Such as {"index": {"_id": "7"}}, which would count as a document beside the real one.
+bool is_bulk_action(const json::object& line) {
+  if (line.size() != 1 || (!line.contains("index") && !line.contains("create"))) return false;
+  const json::object* keys = line.begin()->value().if_object();
+  return keys != nullptr &&
+         std::ranges::all_of(*keys, [](const auto& one) { return one.key().starts_with('_'); });
+}
+
 // A dot in a header makes an object, unless that is malformed or hides another column.
 std::vector<std::string> field_names(const std::vector<Column>& columns,
                                      std::vector<std::string>& warnings) {
@@ -72,7 +80,7 @@ class DocumentFile::Reader final : public RowSink {
     documents.name_ = file.name();
   }
 
-  Result<void> read() {
+  Result<void> read(const tables::Options& options) {
     const tables::Format format = TRY(tables::format_of(file_));
     TRY(check_size(file_.stamp().size));
     tables::Report report;
@@ -88,7 +96,7 @@ class DocumentFile::Reader final : public RowSink {
     } else {
       documents.unit_ = "Data row";
       const TempDirectory scratch = TRY(TempDirectory::create());
-      report = TRY(tables::read_table(database, file_, scratch.path() / "text", {}, *this));
+      report = TRY(tables::read_table(database, file_, scratch.path() / "text", options, *this));
     }
     documents.warnings.append_range(report.warnings);
     return {};
@@ -170,13 +178,28 @@ class DocumentFile::Reader final : public RowSink {
     const fs::path link = scratch.path() / "table";
     fs::create_symlink(file_.path(), link);
     TRY(database.execute("SET TimeZone = 'UTC'"));
+    const std::string source =
+        fmt::format("read_parquet({}, hive_partitioning = false)", db::sql_text(link.native()));
+    std::vector<std::string> selected;
+    std::vector<std::string> timed;
+    // A FLOAT goes by way of its shortest spelling, so that 70.3 does not become 70.30000305.
+    db::Rows columns = TRY(database.query(fmt::format(
+        R"sql(SELECT column_name, column_type, regexp_replace(column_type, '(^| )FLOAT($|[,)\[])', '\1VARCHAR\2', 'g'),
+              regexp_replace(column_type, '(^| )FLOAT($|[,)\[])', '\1DOUBLE\2', 'g') FROM (DESCRIBE FROM {}))sql",
+        source)));
+    while (TRY(columns.next())) {
+      const auto cell = [&](std::size_t i) { return std::get<std::string_view>(columns.row()[i]); };
+      if (cell(1).contains("TIMESTAMP")) timed.emplace_back(cell(0));
+      const std::string name = db::sql_name(cell(0));
+      selected.push_back(
+          cell(1) == cell(2) ? name : fmt::format("{0}::{1}::{2} AS {0}", name, cell(2), cell(3)));
+    }
     db::Rows rows = TRY(database.query(
-        "SELECT to_json(labport_row)::VARCHAR FROM read_parquet($1, hive_partitioning = false) "
-        "labport_row",
-        {link.native()}));
+        fmt::format("SELECT to_json(labport_row)::VARCHAR FROM (SELECT {} FROM {}) labport_row",
+                    join(selected, ", "), source)));
     while (TRY(rows.next())) {
       json::value record = TRY(parse_document(std::get<std::string_view>(rows.row().front())));
-      respell_times(record);
+      for (const std::string& key : timed) respell_times(record.as_object()[key]);
       TRY(add_value(std::move(record)));
     }
     return {};
@@ -191,9 +214,9 @@ class DocumentFile::Reader final : public RowSink {
 };
 
 Result<DocumentFile> DocumentFile::read(const SourceFile& file, std::size_t max_bytes,
-                                        const Work& work) {
+                                        std::vector<std::string> text_columns, const Work& work) {
   Reader reader(file, max_bytes, work);
-  TRY(file.if_unchanged(reader.read()));
+  TRY(file.if_unchanged(reader.read({.text_columns = std::move(text_columns)})));
   return std::move(reader.documents);
 }
 
@@ -206,6 +229,11 @@ Result<json::object> DocumentFile::document(std::size_t position, json::storage_
   if (!value || !value->is_object()) {
     return fail(kBadCatalogue, "{}: {}", place_of(position),
                 value ? "it is not a JSON object." : value.error().message);
+  }
+  if (is_bulk_action(value->get_object())) {
+    return fail(kBadCatalogue,
+                "{}: it is an action of a bulk request, not a document. Remove those lines.",
+                place_of(position));
   }
   tidy_document(*value);
   return std::move(value->get_object());

@@ -16,8 +16,10 @@ namespace labport::catalogue {
 class DocumentFile {
  public:
   // JSON Lines, JSON, CSV, TSV, xlsx or Parquet, by its name. Fails with `catalogue_too_large` once
-  // the text passes `max_bytes`. A line's JSON is not parsed until it is visited.
+  // the text passes `max_bytes`. A line's JSON is not parsed until it is visited. A table's
+  // `text_columns` stay as written.
   [[nodiscard]] static Result<DocumentFile> read(const SourceFile& file, std::size_t max_bytes,
+                                                 std::vector<std::string> text_columns,
                                                  const Work& work);
 
   [[nodiscard]] std::size_t size() const { return places_.size(); }

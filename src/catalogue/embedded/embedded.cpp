@@ -15,6 +15,7 @@ class EmbeddedIndex final : public Index {
         documents_(std::move(contents.documents)),
         index_(std::move(index)) {
     warnings = documents_.warnings;
+    warnings.append_range(index_.warnings);
   }
 
   Result<Found> search(const Search& search, const Work& work) const override {

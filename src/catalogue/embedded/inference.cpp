@@ -4,11 +4,13 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include "base/dates.h"
+#include "base/json.h"
 #include "base/key_hash.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "catalogue/mapping.h"
 #include "catalogue/reasons.h"
+#include "tables/spelling.h"
 
 namespace labport::catalogue {
 namespace {
@@ -53,6 +55,31 @@ class Survey {
     return all;
   }
 
+  // Where a person would expect another type, or a number has lost digits.
+  void add_doubts(const std::string& name, std::vector<std::string>& warnings) const {
+    constexpr std::size_t kMostWarnings = 30;
+    for (const Survey& one : children_)
+      one.add_doubts(name.empty() ? one.key_ : name + '.' + one.key_, warnings);
+    if (seen_ == 0 || has(kObject) || warnings.size() >= kMostWarnings) return;
+    std::string_view doubt;
+    if (scalar_type() != "keyword") {
+      if (has(kHuge) && has(kReal))
+        doubt =
+            "has numbers of more than 15 digits, which a double rounds. If they are ids, quote "
+            "them";
+    } else if (has(kInteger | kReal | kBoolean) ||
+               (has(kDate | kSpacedDate) && !has(kText | kNumeral))) {
+      doubt =
+          "mixes kinds of value, so it is a keyword, which has no ranges and sorts as text. Write "
+          "a missing value as null";
+    } else if (has(kNumeral | kOtherDate) && !has(kText)) {
+      doubt =
+          "has numbers in quotes or dates that are not ISO 8601, so it is a keyword, which has no "
+          "ranges and sorts as text";
+    }
+    if (!doubt.empty()) warnings.push_back(fmt::format("The field {} {}.", name, doubt));
+  }
+
  private:
   static constexpr unsigned kBoolean = 1;
   static constexpr unsigned kInteger = 2;
@@ -63,12 +90,15 @@ class Survey {
   static constexpr unsigned kObject = 64;
   static constexpr unsigned kListedObject = 128;
   static constexpr unsigned kBlank = 256;
+  static constexpr unsigned kNumeral = 512;  // These two are text that looks like something else.
+  static constexpr unsigned kOtherDate = 1024;
+  static constexpr unsigned kHuge = 2048;
 
   [[nodiscard]] bool has(unsigned kinds) const { return (seen_ & kinds) != 0; }
 
   [[nodiscard]] std::string_view scalar_type() const {
     // Exports write "" for a missing number, and an index reads it so.
-    const auto only = [&](unsigned kinds) { return has(kinds) && !has(~(kinds | kBlank)); };
+    const auto only = [&](unsigned kinds) { return has(kinds) && !has(~(kinds | kBlank | kHuge)); };
     if (seen_ == kBoolean) return "boolean";
     if (only(kInteger)) return "long";
     if (only(kInteger | kReal)) return "double";
@@ -78,9 +108,14 @@ class Survey {
   static unsigned kind_of(std::string_view text) {
     constexpr std::size_t kSpacedLength = std::string_view("2020-06-15 08:30:00").size();
     if (text.empty()) return kBlank;
-    if (text.size() < kDayLength || !parse_iso_date(text)) return kText;
+    // A leading zero makes it an id.
+    if (parse_finite(text) && (!text.starts_with('0') || text == "0" || text.starts_with("0.")))
+      return kNumeral;
+    if (text.size() < kDayLength || !parse_iso_date(text))
+      return tables::resembles_date(text) ? kOtherDate : kText;
     if (!text.contains(' ')) return kDate;
-    return text.size() == kSpacedLength && text[kSpacedLength - 3] == ':' ? kSpacedDate : kText;
+    return text.size() == kSpacedLength && text[kSpacedLength - 3] == ':' ? kSpacedDate
+                                                                          : kOtherDate;
   }
 
   Survey& child(std::string_view key, std::size_t& fields) {
@@ -102,6 +137,7 @@ class Survey {
       if (!has(kText)) seen_ |= kind_of(value.get_string());
     } else if (value.is_number()) {
       seen_ |= value.is_int64() ? kInteger : (value.is_double() ? kReal : kText);
+      if (std::abs(value.to_number<double>()) > kMaxSafeInteger) seen_ |= kHuge;
     } else if (value.is_bool()) {
       seen_ |= kBoolean;
     }
@@ -116,7 +152,8 @@ class Survey {
 
 }  // namespace
 
-Result<json::object> infer_index(const DocumentFile& documents, const Work& work) {
+Result<json::object> infer_index(const DocumentFile& documents, std::vector<std::string>& warnings,
+                                 const Work& work) {
   std::vector<Survey> parts(documents.batch_count());
   std::atomic<std::uint64_t> done = 0;
   TRY(parallel_for(parts.size(), worker_threads(), [&](std::size_t batch) -> Result<void> {
@@ -129,6 +166,7 @@ Result<json::object> infer_index(const DocumentFile& documents, const Work& work
   }));
   Survey whole;
   for (std::size_t fields = 0; const Survey& part : parts) whole.absorb(part, fields);
+  whole.add_doubts("", warnings);
   const json::object settings{{"index.mapping.total_fields.limit", kMaxFields},
                               {"index.mapping.nested_fields.limit", kMaxFields},
                               {"index.mapping.nested_objects.limit", 1'000'000}};

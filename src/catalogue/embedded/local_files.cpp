@@ -76,11 +76,20 @@ Result<LocalContents> LocalContents::read(const LocalFiles& files, std::size_t m
   std::error_code absent;
   const SourceFile file = TRY(
       SourceFile::open(fs::weakly_canonical(files.documents, absent), files.documents.filename()));
-  contents.documents = TRY(DocumentFile::read(file, max_bytes, work));
-  if (!contents.index_body.contains("mappings")) {
-    merge_absent(contents.index_body, TRY(infer_index(contents.documents, work)));
+  const auto read_schema = [&] {
+    return schema_from(*object_at(contents.index_body, "mappings"), contents.config);
+  };
+  const bool is_mapped = contents.index_body.contains("mappings");
+  if (is_mapped) contents.schema = TRY(read_schema());
+  std::vector<std::string> textual;
+  for (const Field& field : contents.schema.fields()) {
+    if (field.is_textual()) textual.push_back(field.name);
   }
-  contents.schema = TRY(schema_from(*object_at(contents.index_body, "mappings"), contents.config));
+  contents.documents = TRY(DocumentFile::read(file, max_bytes, std::move(textual), work));
+  if (is_mapped) return contents;
+  merge_absent(contents.index_body,
+               TRY(infer_index(contents.documents, contents.documents.warnings, work)));
+  contents.schema = TRY(read_schema());
   return contents;
 }
 

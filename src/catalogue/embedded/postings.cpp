@@ -6,6 +6,8 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <cstring>
 #include <numeric>
+#include <ranges>
+#include <set>
 
 #include "base/json.h"
 #include "base/key_hash.h"
@@ -19,6 +21,7 @@ namespace labport::catalogue {
 namespace {
 
 static_assert(std::endian::native == std::endian::little);
+constexpr std::size_t kMostUnmapped = 10;
 constexpr std::uint64_t kSignBit = std::uint64_t{1} << 63U;
 
 template <class Value>
@@ -64,6 +67,7 @@ struct Part {
   Level level;
   bool had_list = false;
   bool had_copies = false;
+  std::string_view coercion;  // How some value was changed to fit the type.
 
   void add(std::string_view key, EntryId entry) {
     auto code = codes.find(key);
@@ -71,6 +75,18 @@ struct Part {
     values.emplace_back(code->second, entry);
   }
 };
+
+// What a search engine does without a word, and so we do too.
+std::string_view coercion_of(const Field& field, const json::value& value, std::int64_t rank) {
+  constexpr std::int64_t kYear = std::chrono::milliseconds(std::chrono::years(1)).count();
+  if (value.is_int64() && field.kind != Kind::date) return "";
+  if (field.kind == Kind::boolean && value == "") return "\"\" counts as false";
+  const bool odd_integer = field.kind == Kind::integer;
+  if (!odd_integer && (field.kind != Kind::date || rank <= 0 || rank > kYear)) return "";
+  const std::optional<double> number = parse_finite(scalar_text(value));
+  if (odd_integer) return number != static_cast<double>(rank) ? "fractions are cut off" : "";
+  return number ? "numbers count from 1970, so 20200615 is no day of 2020" : "";
+}
 
 class Batch {
  public:
@@ -90,6 +106,8 @@ class Batch {
     return part(*level) == nullptr ? 0 : static_cast<EntryId>(part(*level)->level.parents.size());
   }
 
+  std::set<std::string> unmapped;  // Some of the keys that the mapping lacks.
+
  private:
   Part& part_for(const Field& field) {
     if (parts_.empty()) parts_.resize(plans_->size());
@@ -100,7 +118,11 @@ class Batch {
   Result<void> add_members(const Plan& plan, const json::object& object) {
     for (const auto& [key, value] : object) {
       const auto known = plan.members.find(std::string_view(key));
-      if (known != plan.members.end()) TRY(add_value(*known->second, value));
+      if (known != plan.members.end()) {
+        TRY(add_value(*known->second, value));
+      } else if (unmapped.size() < kMostUnmapped && !value.is_null()) {
+        unmapped.emplace(key);
+      }
     }
     return {};
   }
@@ -140,7 +162,9 @@ class Batch {
     Part& part = part_for(field);
     const EntryId entry = size_of(field.level) - 1;
     if (!field.is_textual()) {
-      if (const auto rank = TRY(stored_rank(field, value))) part.add(key_of_rank(*rank), entry);
+      const std::optional<std::int64_t> rank = TRY(stored_rank(field, value));
+      if (rank) part.add(key_of_rank(*rank), entry);
+      if (rank && part.coercion.empty()) part.coercion = coercion_of(field, value, *rank);
       return {};
     }
     const std::string spelled = value.is_string() ? "" : to_text(value);
@@ -213,6 +237,29 @@ Postings join_postings(const std::vector<Batch>& batches, const Field& field) {
     for (const EntryId entry : part->wordless) whole.wordless.push_back(first + entry);
   }
   return whole;
+}
+
+std::vector<std::string> misfits_in(const std::vector<Batch>& batches, const Schema& schema) {
+  std::set<std::string> warnings;
+  std::set<std::string> unmapped;
+  for (const Batch& batch : batches) {
+    unmapped.insert_range(batch.unmapped);
+    for (const Field& field : schema.fields()) {
+      const Part* part = batch.part(field);
+      if (part == nullptr || part->coercion.empty()) continue;
+      warnings.insert(fmt::format("{} is mapped as {}, where {}. Some of its values are affected.",
+                                  field.name, field.type, part->coercion));
+    }
+  }
+  for (const Field& field : schema.fields()) {
+    if (member(field.options, "enabled") == false) unmapped.erase(std::string(field.key()));
+  }
+  if (!unmapped.empty()) {
+    warnings.insert(fmt::format(
+        "The documents have keys that the mapping lacks, and that are no fields: {}.",
+        join(unmapped | std::views::take(kMostUnmapped) | std::ranges::to<std::vector>(), ", ")));
+  }
+  return {warnings.begin(), warnings.end()};
 }
 
 }  // namespace
@@ -291,6 +338,7 @@ Result<InvertedIndex> index_documents(const DocumentFile& documents, Schema& sch
                      });
     return work.check();
   }));
+  index.warnings = misfits_in(batches, schema);
   return index;
 }
 

@@ -47,6 +47,7 @@ struct InvertedIndex {
   // Both by Field::position.
   std::vector<Postings> postings;
   std::vector<Level> levels;
+  std::vector<std::string> warnings;  // Where the documents do not fit the mapping.
 
   [[nodiscard]] std::size_t size_of(const Field* level) const {
     return level == nullptr ? document_count : levels[level->position].parents.size();

@@ -89,9 +89,10 @@ class Merger {
   }
 
   bool can_mean_either(const Sqon& kept, const Sqon& leaf, const Field& field, const Sqon& group) {
-    if (!field.repeats_in_document()) return true;
     // An earlier SQON and a sameElement group both say which reading they mean.
-    if (!leaf.place.starts_with("clauses") || group.pivot) return false;
+    if (!leaf.place.starts_with("clauses")) return false;
+    if (!field.repeats_in_document()) return true;
+    if (group.pivot) return false;
     problems.add(fmt::format(
         "{}: {} also has `in` on {}, which {} several values (isArray: {}). For documents with "
         "either value, list both in one `in`. For documents with both, {}.",
@@ -164,7 +165,7 @@ Result<Built> build_sqon(const BuildRequest& request, const Index& index, const 
 
   const Meaning meaning = TRY(checked_meaning(root, schema));
   if (request.look_for_values) {
-    const Found found = TRY(index.search({.probes = probes_for(meaning.filter)}, work));
+    const Found found = TRY(index.search({.probes = probes_for(meaning.filter, notes)}, work));
     notes.append_range(absence_notes(index, found.absent, work));
   }
   notes.append_range(meaning.notes);

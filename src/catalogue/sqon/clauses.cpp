@@ -61,11 +61,14 @@ Result<void> check_list(const Sqon& leaf, const Field& field) {
   if (leaf.values.empty()) return fail(kInvalidClauses, "value is an empty list.");
   for (const json::value& value : leaf.values) {
     if (!value.is_string() || !std::string_view(value.get_string()).contains('*')) continue;
-    return fail(kInvalidClauses, "{} has an asterisk, which makes it a pattern. Use wildcard.",
-                quote(value.get_string()));
+    return fail(kInvalidClauses,
+                "{} has an asterisk, which makes it a pattern. Use wildcard; for this very text, "
+                "with the value {}.",
+                quote(value.get_string()),
+                to_text(json::value(escaped_wildcard(value.get_string()))));
   }
-  if (leaf.op == Op::all && leaf.values.size() > 1 && field.is_array != true &&
-      field.level == nullptr) {
+  if (leaf.op == Op::all && leaf.values.size() > 1 && field.level == nullptr &&
+      !(field.is_array && field.repeats_in_entry())) {
     return fail(kInvalidClauses,
                 "`all` with several values needs a field that can hold several, and isArray is {} "
                 "for {}. For any one of them, use `in`.",

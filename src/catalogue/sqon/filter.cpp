@@ -1,7 +1,9 @@
 #include "catalogue/sqon/filter.h"
 
 #include <algorithm>
+#include <set>
 
+#include "base/dates.h"
 #include "base/text.h"
 
 namespace labport::catalogue {
@@ -139,8 +141,46 @@ class Interpreter {
     return leaf;
   }
 
+  void note_surprises(const Sqon& leaf, const Field& field) {
+    if (field.kind != Kind::text && field.kind != Kind::date) return;
+    for (const json::value& value : leaf.values) {
+      const std::string text = scalar_text(value);
+      if (text.contains(kMissing)) continue;
+      if (field.kind == Kind::text &&
+          (text.contains(' ') || (leaf.op != Op::wildcard && text != to_lower(text)))) {
+        note(
+            fmt::format("{} is of type text, which holds single words in lower case, so {} matches "
+                        "none. Ask for each word, or map the field as a keyword.",
+                        field.name, quote(text)));
+      }
+      const auto span =
+          field.kind == Kind::date && text.size() < kDayLength && !text.starts_with("now")
+              ? parse_date_expression(text)
+              : std::nullopt;
+      if (span) {
+        note(fmt::format("The date {} stands for {} alone. Write whole dates, such as 2020-12-31.",
+                         quote(text), iso_date(span->first).substr(0, kDayLength)));
+      }
+    }
+  }
+
+  void note_separate_entries(const std::vector<Filter>& children) {
+    std::set<const Field*> levels;
+    for (const Filter& child : children) {
+      if (!child.is_leaf() || child.sense != Sense::passes || child.field->level == nullptr)
+        continue;
+      const Field* level = child.field->outermost_level();
+      if (levels.insert(level).second) continue;
+      note(
+          fmt::format("The conditions on {} may each hold on a different entry. For one entry that "
+                      "meets them all, group them with sameElement in build_sqon.",
+                      level->name));
+    }
+  }
+
   Result<Filter> read_leaf(const Sqon& node, const Field& field, const Field* pivot,
                            const Context& context) {
+    note_surprises(node, field);
     if (node.op == Op::wildcard)
       return placed(TRY(pattern_leaf(field, node.values[0], true)), context);
     if (!takes_list(node.op)) return placed(TRY(range_leaf(field, node.op, node.values)), context);
@@ -225,6 +265,7 @@ class Interpreter {
     }
     if (node.op == Op::or_group) return folded(Form::any, std::move(children));
     if (pivot != nullptr) bind(children, bindable, *pivot);
+    if (pivot == nullptr && node.op == Op::and_group) note_separate_entries(children);
     Filter whole = folded(node.op == Op::and_group ? Form::all : Form::none, std::move(children));
     if (whole.form == Form::all) whole.field = pivot;
     return whole;

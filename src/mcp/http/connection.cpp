@@ -180,9 +180,11 @@ void Connection::parse_head() {
 
   const auto& request = parser_->get();
   const std::string_view target = request.target();
-  RequestHead head{.method = request.method_string(),
-                   .path = std::string(target.substr(0, target.find('?'))),
-                   .peer = peer_};
+  RequestHead head{
+      .method = request.method_string(),
+      .path = std::string(target.substr(0, target.find('?'))),
+      .query = std::string(target.contains('?') ? target.substr(target.find('?') + 1) : ""),
+      .peer = peer_};
   for (const auto& field : request) {
     const auto [entry, fresh] = head.headers.try_emplace(to_lower(field.name_string()));
     entry->second.append(fresh ? "" : ", ").append(field.value());

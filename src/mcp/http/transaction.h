@@ -16,7 +16,8 @@ namespace labport::mcp::http {
 
 struct RequestHead {
   std::string method;
-  std::string path;  // Without the query, which nothing reads.
+  std::string path;
+  std::string query;  // It may hold a secret, so it is never logged.
   std::string peer;
   // Names are in lower case. The values of a repeated header are joined with commas.
   std::map<std::string, std::string, std::less<>> headers;

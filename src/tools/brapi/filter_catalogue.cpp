@@ -52,6 +52,7 @@ FilterReport meaning_of(const brapi::FilterSpec& spec) {
       return {
           .type = "integer", .description = "The region's end, not included.", .example = "5000"};
     case Match::id:
+    case Match::season:
       return {.type = "string[]",
               .description = "Any of these ids, exactly.",
               .example = R"(["12", "13"])"};

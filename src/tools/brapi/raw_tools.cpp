@@ -115,16 +115,7 @@ Result<brapi::Listing> listing_of(const GetArgs& args) {
       return refused;
     if (!name.empty()) listing.path += '/' + net::percent_encode(name);
   }
-  for (const auto pair :
-       std::views::split(given.substr(std::min(given.size(), path.size() + 1)), '&')) {
-    std::string text(pair.begin(), pair.end());
-    std::ranges::replace(text, '+', ' ');
-    const std::size_t equals = std::min(text.find('='), text.size());
-    if (equals == 0) continue;
-    json::value& values = listing.parameters[net::percent_decode(text.substr(0, equals))];
-    (values.is_array() ? values.get_array() : values.emplace_array())
-        .emplace_back(net::percent_decode(text.substr(std::min(equals + 1, text.size()))));
-  }
+  listing.parameters = net::parse_query(given.substr(std::min(given.size(), path.size() + 1)));
   for (const auto& [key, value] : args.params->value_or(json::object()))
     listing.parameters[key] = value;
   return listing;

@@ -147,16 +147,24 @@ Result<Plan> Engine::plan(const Query& query) {
   return plan;
 }
 
+std::string parquet_options(std::size_t columns) {
+  // The writer sets a mebibyte aside for each text column's dictionary, however few its rows.
+  constexpr std::size_t kMostDictionaries = 100;
+  return fmt::format(
+      "FORMAT parquet, USE_TMP_FILE false{}",
+      columns > kMostDictionaries ? ", DICTIONARY_SIZE_LIMIT 0, ROW_GROUP_SIZE 2048" : "");
+}
+
 Result<std::int64_t> Engine::store(const std::string& source, const std::vector<SqlColumn>& columns,
                                    const std::string& path, const db::Feed* feed) {
   const std::string list = select_list(columns, [](const std::string& cell,
                                                    const SqlColumn& column) {
     return fmt::format("{}{} AS {}", cell, is_stored_as_text(column.type) ? "::VARCHAR" : "", cell);
   });
-  const std::int64_t rows = TRY(database_.execute(
-      fmt::format("COPY (SELECT {} FROM {}) TO {} (FORMAT parquet, USE_TMP_FILE false)", list,
-                  source, db::sql_text(path)),
-      feed));
+  const std::int64_t rows =
+      TRY(database_.execute(fmt::format("COPY (SELECT {} FROM {}) TO {} ({})", list, source,
+                                        db::sql_text(path), parquet_options(columns.size())),
+                            feed));
   // A type that cannot come back must fail now, not in some later query.
   if (std::ranges::any_of(columns, needs_cast_back, &SqlColumn::type)) {
     TRY(database_.prepare(read_back_sql(path, columns)));

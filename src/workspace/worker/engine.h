@@ -52,4 +52,7 @@ class Engine {
 // `source`, with its first `count` columns called c0, c1 and so on.
 [[nodiscard]] std::string numbered(std::string_view source, std::size_t count);
 
+// What COPY takes in brackets to write a table of that many columns.
+[[nodiscard]] std::string parquet_options(std::size_t columns);
+
 }  // namespace labport::workspace

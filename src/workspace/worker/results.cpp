@@ -130,8 +130,8 @@ Result<Written> write_parquet(Engine& engine, Plan plan, const WriteFile& reques
                            db::sql_name(column.name));
       });
   const std::int64_t rows = TRY(engine.database().execute(
-      fmt::format("COPY (SELECT {} FROM {}) TO {} (FORMAT parquet, USE_TMP_FILE false)", list,
-                  plan.source, db::sql_text(request.output.path))));
+      fmt::format("COPY (SELECT {} FROM {}) TO {} ({})", list, plan.source,
+                  db::sql_text(request.output.path), parquet_options(plan.columns.size()))));
   return Written{.columns = std::move(plan.columns), .row_count = rows};
 }
 

@@ -1,5 +1,4 @@
-#include "app/sample_runs.h"
-
+// The runs of project.h.
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -7,11 +6,12 @@
 #include <random>
 #include <vector>
 
+#include "app/sample/project.h"
 #include "base/atomic_file.h"
 #include "base/base64.h"
 #include "base/bytes.h"
 
-namespace labport::app {
+namespace labport::app::sample {
 namespace {
 
 struct Compound {
@@ -23,7 +23,7 @@ struct Compound {
 };
 
 constexpr std::array<Compound, 4> kCompounds{{
-    {.mz = 116.0706, .apex_seconds = 24, .height = 4e6, .fragment_mz = 70.0651},   // Proline.
+    {.mz = 116.0706, .apex_seconds = 24, .height = 3e6, .fragment_mz = 70.0651},   // Proline.
     {.mz = 166.0863, .apex_seconds = 48, .height = 2e6, .fragment_mz = 120.0808},  // Phenylalanine.
     {.mz = 205.0972, .apex_seconds = 72, .height = 1e6, .fragment_mz = 188.0706},  // Tryptophan.
     // Caffeine, the internal standard.
@@ -35,12 +35,11 @@ constexpr std::array<Compound, 4> kCompounds{{
 }};
 
 struct Injection {
-  double metabolite_level;
+  double proline_level;
+  double other_level;
   double volume;  // As a share of what should have been injected.
 };
 
-constexpr std::array<Injection, 5> kInjections{
-    {{1.0, 1.0}, {1.6, 0.98}, {0.7, 0.97}, {1.2, 0.002}, {2.1, 0.94}}};
 constexpr int kRunSeconds = 120;
 
 constexpr std::string_view kHeader = R"(<?xml version="1.0" encoding="UTF-8"?>
@@ -143,7 +142,8 @@ class Acquisition {
     for (auto& noise : survey) noise = {between(220, 600), std::round(between(200, 900))};
     std::vector<std::pair<Compound, double>> selected;
     for (const Compound& compound : kCompounds) {
-      const double level = compound.is_standard ? 1 : injection_.metabolite_level;
+      double level = compound.is_standard ? 1 : injection_.other_level;
+      if (&compound == kCompounds.data()) level = injection_.proline_level;
       const double away = (seconds - compound.apex_seconds) / kPeakWidthSeconds;
       const double intensity =
           std::round(compound.height * level * injection_.volume * std::exp(-away * away / 2));
@@ -185,16 +185,20 @@ class Acquisition {
 
 }  // namespace
 
-Result<void> write_sample_runs(const fs::path& directory) {
-  for (unsigned number = 1; const Injection& injection : kInjections) {
-    const std::string name = fmt::format("synthetic_leaf_{:02}", number);
+Result<void> write_runs(const fs::path& directory) {
+  for (unsigned number = 1; number <= kInjections; ++number) {
+    const Line& line = line_of(number - 1);
+    const Injection injection{
+        .proline_level = line.proline,
+        .other_level = 0.8 + (0.1 * static_cast<double>((&line - kLines.data()) * 3 % 5)),
+        .volume = number - 1 == kFailedInjection ? 0.002 : 1 - (0.01 * number)};
+    const std::string name = run_name(number - 1);
     AtomicFile file = TRY(AtomicFile::create(directory / (name + ".mzML")));
     TRY(file.append(fmt::format(kHeader, name, 8 + number) +
                     Acquisition(injection, number).lists() + "</run>\n</mzML>\n"));
     TRY(std::move(file).publish());
-    ++number;
   }
   return {};
 }
 
-}  // namespace labport::app
+}  // namespace labport::app::sample

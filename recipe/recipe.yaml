@@ -1,0 +1,60 @@
+# `make conda-package` builds this from the checkout. LABPORT_GIT names the repository.
+package:
+  name: labport
+  version: 0.1.0
+
+source:
+  git: ${{ env.get("LABPORT_GIT") }}
+
+build:
+  number: 0
+  script:
+    - scripts/fetch-duckdb-header "$BUILD_PREFIX"
+    - mkdir -p header && cp "$BUILD_PREFIX/include/duckdb.h" header/
+    - >-
+      cmake -S . -B build -G Ninja $CMAKE_ARGS -DCMAKE_BUILD_TYPE=Release -DLABPORT_BUNDLE=OFF
+      -DCMAKE_CXX_FLAGS_RELEASE="-O2 -DNDEBUG" -DCMAKE_INSTALL_PREFIX="$PREFIX"
+      -Dduckdb_INCLUDE_DIR="$PWD/header" -DLABPORT_PLOT_FONT="$PREFIX/fonts/Ubuntu-R.ttf"
+    - cmake --build build --parallel "$CPU_COUNT" --target labport
+    - cmake --install build
+
+requirements:
+  build:
+    - gxx_linux-64 15.3.*
+    - cmake 4.*
+    - ninja
+    - nodejs 24.*  # Its npm fetches the header that libduckdb lacks.
+  host:
+    - cli11 2.7.*
+    - expat 2.*
+    - fmt 12.*
+    - font-ttf-ubuntu 0.83.*
+    - icu 78.*
+    - isa-l 2.32.*
+    - jwt-cpp 0.7.2.*
+    - libboost-devel 1.91.*
+    - libcurl 8.23.*
+    - libdeflate 1.26.*
+    - libiconv 1.*
+    - libzip 1.*
+    - openssl 3.6.*
+    - plutovg 1.3.*
+    - pugixml 1.15.*
+    - simdutf 8.2.*
+    - tomlplusplus 3.3.*
+    - zstd 1.5.7.*
+  run:
+    - libduckdb 1.5.1.*
+    - isa-l 2.32.*
+    - simdutf 8.2.*
+    - tomlplusplus 3.3.*
+
+tests:
+  - script:
+      - labport demo
+      - test -s labport-demo.png
+
+about:
+  summary: An MCP server and shell for mass spectrometry runs, catalogues and breeding databases
+  license: Apache-2.0
+  license_file: LICENSE

@@ -1,0 +1,18 @@
+# One libFuzzer program for each parser of our own. `make fuzz` builds and runs them.
+foreach(pair scanner:mzml codecs:mzml gzip:mzml sqon:catalogue messages:mcp)
+  string(REPLACE ":" ";" pair ${pair})
+  list(GET pair 0 name)
+  list(GET pair 1 library)
+  if(LABPORT_FUZZ)
+    add_executable(fuzz_${name} ${name}.cpp)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    target_compile_options(fuzz_${name} PRIVATE ${labport_cold_flags})
+    list(APPEND fuzzers fuzz_${name})
+  else()
+    # Only so that the linters know how to read it.
+    add_library(fuzz_${name} OBJECT EXCLUDE_FROM_ALL ${name}.cpp)
+  endif()
+  target_link_libraries(fuzz_${name} PRIVATE labport_${library})
+  target_include_directories(fuzz_${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+endforeach()
+add_custom_target(fuzzers DEPENDS ${fuzzers})
