@@ -12,7 +12,7 @@ export LABPORT_BUILD := $(CURDIR)/$(BUILD)
 export PYTHONDONTWRITEBYTECODE := 1
 
 .PHONY: install package conda-package
-.PHONY: build demo test test-threads test-cluster test-sanitizers fuzz lint format surface bench clean
+.PHONY: build demo test test-threads test-cluster test-sanitizers fuzz lint format surface reference bench clean
 .PHONY: build-tests configure-tests build-env dev-env search-env
 .NOTPARALLEL:
 
@@ -83,6 +83,10 @@ lint: configure-tests
 # Adds new tools, keys, flags and so on to the snapshot that guards them.
 surface: build dev-env
 	$(DEV_ENV)/bin/python tests/e2e/surface.py
+
+# Writes docs/tools.md from the registry.
+reference: build dev-env
+	$(DEV_ENV)/bin/python tests/e2e/reference.py
 
 format: dev-env
 	scripts/lint --fix

@@ -23,8 +23,8 @@ std::string error_text(const Error& error) {
 
 std::unexpected<Error> fail_errno(std::string_view action) {
   const int code = errno;
-  return fail(code == ENOSPC || code == EDQUOT ? kDiskFull : kIoError, "Could not {}: {}.", action,
-              std::generic_category().message(code));
+  return fail(code == ENOSPC || code == EDQUOT || code == EFBIG ? kDiskFull : kIoError,
+              "Could not {}: {}.", action, std::generic_category().message(code));
 }
 
 }  // namespace labport

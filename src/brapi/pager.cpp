@@ -215,8 +215,7 @@ class Walk {
     if (counted && failures_ > 0) return true;
     if (last_count_ < step_ && !(total_ > received())) return true;
     const bool first_was_short = number == 1 && step_ < asked_;
-    if (counted && !total_moved_ && (first_was_short || (number > 1 && is_refusal(error))))
-      return true;
+    if (counted && !total_moved_ && (first_was_short || number > 1)) return true;
     // What is left could as well be a capped or miscounted list, and a real failure.
     if (!is_refusal(error) || error.is(kErrorStatus) || total_moved_ ||
         !(counted || (first_was_short && !total_)))
@@ -249,18 +248,21 @@ class Walk {
     const bool agrees = total_ == count || total_ == distinct;
     if (repeated_page_) {
       // One short page, from a server that seems not to page this list at all.
-      const bool unpaged = *repeated_page_ == 1 && step_ < asked_ && total_.value_or(0) == 0 &&
-                           (reported_size_ > step_ || names_tokens_ ||
-                            (intake_.options().any_shape && reported_size_.value_or(0) == 0));
-      if (unpaged) {
+      const bool unpaged =
+          *repeated_page_ == 1 && step_ < asked_ &&
+          (intake_.options().any_shape ? total_ < count : total_.value_or(0) == 0) &&
+          (reported_size_ > step_ || names_tokens_ ||
+           (intake_.options().any_shape && reported_size_ != step_));
+      // So round a number may as well be a cap.
+      if (unpaged || (*repeated_page_ == 1 && agrees && step_ < asked_ && step_ % 50 == 0)) {
         caveats.warn(
-            fmt::format("{}: the server ignores `page` and gives no total, so its {} rows were "
+            fmt::format("{}: the server ignores `page`, so its {} rows were "
                         "taken to be all.",
                         path, count));
         return;
       }
       const bool ended = last_count_ < step_;
-      const bool unsure = *repeated_page_ == 1 && step_ == asked_;
+      const bool unsure = *repeated_page_ == 1 && step_ == asked_ && !names_tokens_;
       if (agrees ? unsure : !ended || total_ > count) {
         caveats.add_gap(fmt::format(
             "{}: page {} repeated earlier rows, so nothing past the first {} could be read{}.",

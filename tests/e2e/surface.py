@@ -14,6 +14,7 @@ from pathlib import Path
 from harness import REPOSITORY, Server, run
 
 SNAPSHOT = REPOSITORY / "tests" / "stored" / "surface.txt"
+GATES = {"LABPORT_DROP_ENABLED": "true", "BRAPI_ENABLE_WRITES": "true"}
 
 
 def in_source(pattern):
@@ -72,6 +73,9 @@ def add_server(surface, command, server):
 def current():
     surface = defaultdict(set, reasons=reasons(), variables=variables())
     surface["argument aliases"] = in_source(r'\.alias = "(\w+)"')
+    surface["built-in aliases"] = in_source(r'\.alias = "([\w-]+)", \.host')
+    surface["alias variables"] = in_source(r'(?:value\(|variable_of\([\w.()]+, )"([A-Z_]+)"')
+    surface["labport.toml keys"] = in_source(r'\{"(\w+)", &Reader::')
     surface["routes"] = in_source(r'"(/mcp|/healthz|/metrics|/.well-known/oauth-protected[^"]*)"')
     surface["metrics"] = in_source(r'Family ?\w*\(out, "(\w+)"')
     commands = re.findall(r"(?m)^  ([a-z]+) ", run("--help").stdout.split("SUBCOMMANDS")[1])
@@ -88,6 +92,9 @@ def current():
         for command in ("arranger", "serve"):
             arguments = (command, f"--catalogue=c={folder}/c.jsonl")
             with closing(Server(*arguments, env={"MCP_TRANSPORT_TYPE": "stdio"})) as server:
+                add_server(surface, command, server)
+        for command in ("brapi", "serve"):
+            with closing(Server(command, "--brapi", "--output-dir", folder, env=GATES)) as server:
                 add_server(surface, command, server)
     return surface
 

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 from brapi_data import DIPLOID, GENOTYPED, TETRAPLOID, Builder, crop_data, markers_of, sample_of
-from brapi_fixtures import UNVERIFIED, truncated, warned
+from brapi_fixtures import UNVERIFIED, mentions, truncated, warned
 from brapi_server import CALLS, MATRIX, html
 from harness import PATIENCE
 

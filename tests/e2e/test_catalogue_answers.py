@@ -146,8 +146,8 @@ def test_a_cohort_past_the_window_loads_whole(served):
 def test_a_loaded_cohort_has_structs_lists_and_times(served):
     table = served.call("load_catalogue", catalogueId="donors")["dataframe"]["tableName"]
     sql = f"""SELECT code, site.country AS country, bmi, epoch_ms(seen)::DOUBLE AS seen,
-        coalesce(flatten([[d.drug FOR d IN v.doses IF d.drug IS NOT NULL] FOR v IN visits]), []) AS drugs
-        FROM {table} ORDER BY code"""
+        coalesce(flatten([[d.drug FOR d IN v.doses IF d.drug IS NOT NULL] FOR v IN visits]), [])
+        AS drugs FROM {table} ORDER BY code"""
     assert served.call("dataframe_query", sql=sql)["rows"] == [
         {
             "code": one["code"],

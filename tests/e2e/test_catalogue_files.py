@@ -29,7 +29,10 @@ ROWS = [
     },
 ]
 LINES = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in ROWS)
-CSV = "id,age,bmi,smoker,seen,site.name\n007,61,25.5,false,2020-06-15,Köln\n008,,30.0,true,2021-01-02,Oslo\n"
+CSV = """id,age,bmi,smoker,seen,site.name
+007,61,25.5,false,2020-06-15,Köln
+008,,30.0,true,2021-01-02,Oslo
+"""
 SPELLINGS = {
     "plain.jsonl": LINES.encode(),
     "windows.NDJSON": ("\n" + LINES + "\n \n").replace("\n", "\r\n").encode("utf-8-sig"),
@@ -254,3 +257,82 @@ def test_a_catalogue_is_a_table_in_sql_and_only_if_named(folders, tmp_path):
     wanted = sum((v.get("vaf") or 0) > 0 for d in donors.DOCUMENTS for v in d.get("visits", []))
     done = run("sql", sql, *sources, "--format", "json")
     assert json.loads(done.stdout) == [{"n": wanted}], done.stderr
+
+
+def answer(server, sqon=EVERYTHING):
+    result = server.call("execute_query", catalogueId="c", sqon=sqon)
+    return result["total"], " ".join(result.get("notes", []))
+
+
+def test_a_parquet_float_is_the_number_that_was_written(serve, tmp_path):
+    query = "SELECT 70.3::FLOAT AS kg, {'v': [0.1::FLOAT]} AS s, '2020-06-15 08:30' AS note"
+    duckdb.sql(query).write_parquet(str(tmp_path / "made"))
+    server = serve("c.parquet", (tmp_path / "made").read_bytes())
+    assert answer(server, leaf("in", "kg", [70.3]))[0] == 1
+    assert answer(server, leaf("lte", "s.v", 0.1))[0] == 1
+    assert hits(server, "note") == [{"note": "2020-06-15 08:30"}]
+
+
+def test_a_mapping_keeps_codes_as_written_and_says_what_it_changes(start, tmp_path):
+    (tmp_path / "documents.csv").write_text("icd,age,Sex\n250.0,61.7,f\n250.00,3,m\n")
+    fields = {"icd": {"type": "keyword"}, "age": {"type": "integer"}, "sex": {"type": "keyword"}}
+    (tmp_path / "index.json").write_text(json.dumps({"mappings": {"properties": fields}}))
+    total, notes = answer(
+        start("serve", f"--catalogue=c={tmp_path}"), leaf("in", "icd", ["250.00"])
+    )
+    assert total == 1 and "fractions are cut off" in notes and "Sex" in notes
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "total", "remark"),
+    [
+        (
+            "cbio.tsv",
+            "#Id\tAge\n#Id\tAge\n#STRING\tNUMBER\n#1\t1\nID\tAGE\np1\t61\n",
+            1,
+            "left out",
+        ),
+        ("pandas.json", '{"id": {"0": "a", "1": "b"}, "age": {"0": 1, "1": 2}}', 1, "one row"),
+        ("na.jsonl", lines_of({"age": 61}, {"age": "NA"}), 2, "age mixes"),
+        ("quoted.jsonl", lines_of({"age": "61"}, {"age": "7"}), 2, "in quotes"),
+        ("dates.jsonl", lines_of({"seen": "06/15/2020"}), 1, "not ISO 8601"),
+        ("ids.jsonl", '{"id": 123456789012345678901234}', 1, "rounds"),
+    ],
+)
+def test_a_file_that_may_not_mean_what_it_seems_says_so(serve, name, content, total, remark):
+    found, notes = answer(serve(name, content))
+    assert found == total and remark in notes
+
+
+def test_the_actions_of_a_bulk_request_are_no_documents(serve):
+    server = serve("bulk.ndjson", lines_of({"index": {"_id": "1"}}, {"age": 61}))
+    assert "Line 1" in server.fails("bad_catalogue", "get_catalogue_fields", catalogueId="c")
+
+
+@pytest.mark.parametrize(
+    ("sqon", "remark"),
+    [
+        (leaf("gt", "seen", "2020"), "2020-01-01 alone"),
+        (donors.group("and", leaf("gte", "v.n", 1), leaf("lte", "v.n", 1)), "sameElement"),
+        (leaf("in", "id", [f"x{n}" for n in range(201)]), "Only 200 of the 201"),
+    ],
+)
+def test_a_filter_that_may_not_mean_what_it_seems_says_so(serve, sqon, remark):
+    server = serve(
+        "c.jsonl", lines_of({"id": "a", "seen": "2020-06-15", "v": [{"n": 0}, {"n": 2}]})
+    )
+    assert remark in answer(server, sqon)[1]
+
+
+def test_building_widens_neither_an_exact_value_nor_an_earlier_sqon(serve):
+    server = serve("c.jsonl", lines_of({"sex": "Female", "n": 1}, {"sex": "Male", "n": 1}))
+
+    def total(clause, **more):
+        built = server.call(
+            "build_sqon", catalogueId="c", combination="and", clauses=[clause], **more
+        )
+        return answer(server, built["sqon"])[0]
+
+    assert total({"fieldNames": ["sex"], "operator": "fuzzy", "value": "female"}) == 1
+    both = donors.group("and", leaf("in", "sex", ["Female", "Male"]), leaf("in", "sex", ["Male"]))
+    assert total({"fieldName": "n", "operator": "gt", "value": 0}, existingSqon=both) == 1

@@ -1,7 +1,6 @@
-"""`labport call`, `labport demo`, flags and variables."""
+"""`labport call`, flags and variables."""
 
 import json
-import os
 
 import pytest
 from harness import run
@@ -82,14 +81,6 @@ def test_a_server_that_cannot_start_says_why(tmp_path, words, env, cause):
     done = run(*words, env=env, cwd=tmp_path, input="")
     assert (done.returncode, done.stdout) == (2, "")
     assert cause in done.stderr
-
-
-def test_the_demo_runs_anywhere_and_leaves_nothing(tmp_path):
-    done = run("demo", cwd=tmp_path, env={"TMPDIR": tmp_path})
-    assert done.returncode == 0, done.stderr
-    assert "synthetic" in done.stdout
-    assert "summarize_run" in done.stdout
-    assert os.listdir(tmp_path) == []
 
 
 def test_the_sample_runs_are_valid_and_the_same_each_time(start):

@@ -1,19 +1,13 @@
 """The outbound client, through the fixture's `fetch` tool. Every server here is on loopback."""
 
-import datetime
 import email.utils
 import functools
 import gzip
-import ipaddress
 import socket
-import ssl
 import threading
 import time
 
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 from harness import PATIENCE
 from http_harness import FIXTURE, eventually, happened
 
@@ -23,26 +17,6 @@ OK = (200, {}, b"ok")
 @pytest.fixture
 def stdio(start):
     return functools.partial(start, program=FIXTURE)
-
-
-@pytest.fixture
-def tls(tmp_path):
-    """A server's TLS context, and the file of the private authority that vouches for it."""
-    key = ec.generate_private_key(ec.SECP256R1())
-    name = x509.Name.from_rfc4514_string("CN=test")
-    now = datetime.datetime.now(datetime.UTC)
-    day = datetime.timedelta(days=1)
-    names = x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))])
-    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
-    certificate = builder.add_extension(names, False).sign(key, hashes.SHA256())
-    pem, plain = serialization.Encoding.PEM, serialization.NoEncryption()
-    (tmp_path / "ca.pem").write_bytes(certificate.public_bytes(pem))
-    (tmp_path / "key.pem").write_bytes(
-        key.private_bytes(pem, serialization.PrivateFormat.PKCS8, plain)
-    )
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(tmp_path / "ca.pem", tmp_path / "key.pem")
-    return context, tmp_path / "ca.pem"
 
 
 def redirect(location, status=302):

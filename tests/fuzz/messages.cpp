@@ -2,6 +2,7 @@
 // with valid JSON.
 #include <atomic>
 
+#include "base/crypto.h"
 #include "fuzz/target.h"
 #include "mcp/dispatcher.h"
 #include "mcp/stdio/line_framer.h"
@@ -27,6 +28,8 @@ Result<Echo> echo(int& /*service*/, const EchoArgs& args, mcp::Call& call) {
 }
 
 mcp::Dispatcher& dispatcher() {
+  // OpenSSL starts first, so that it ends after the threads that use it.
+  static const std::string digest = sha256("");
   static int service = 0;
   static const mcp::Registry registry = [] {
     mcp::Registry made;

@@ -1,0 +1,85 @@
+#include <gtest/gtest.h>
+#include <rapidcheck/gtest.h>
+
+#include "brapi/dialect.h"
+#include "brapi/genotypes/formats.h"
+#include "brapi/images.h"
+#include "brapi/pedigree.h"
+#include "support/results.h"
+
+namespace labport::test {
+namespace {
+
+using brapi::PedigreeEdge;
+
+RC_GTEST_PROP(Pedigree, SharedAncestorsMakeNoCycleAndOneLinkBackDoes, ()) {
+  const int lines = *rc::gen::inRange(2, 30);
+  std::vector<PedigreeEdge> edges;
+  for (int child = 1; child < lines; ++child) {
+    // Each line is older than its children, and the one before it is a parent.
+    for (const int parent : {child - 1, *rc::gen::inRange(0, child)}) {
+      edges.emplace_back(std::to_string(parent), std::to_string(child));
+    }
+  }
+  RC_ASSERT(count_cycles(edges) == 0);
+  edges.emplace_back(std::to_string(*rc::gen::inRange(0, lines)), "0");
+  RC_ASSERT(count_cycles(edges) > 0);
+}
+
+RC_GTEST_PROP(Vcf, EveryDosageKeepsItsCountAndAnyNameIsOneField, (const std::string& name)) {
+  const int ploidy = *rc::gen::inRange(1, 9);
+  const int dosage = *rc::gen::inRange(0, ploidy + 1);
+  brapi::GenotypeMatrix matrix{.samples = {"s" + name},
+                               .variants = {"v" + name},
+                               .calls = {{{0, std::to_string(dosage)}}},
+                               .sites = {{.chromosome = name, .position = 1}},
+                               .dosages = true};
+  const std::string text = value_of(as_vcf(matrix, ploidy));
+  const std::string body = text.substr(text.find("\n#CHROM\t") + 1);
+  RC_ASSERT(std::ranges::count(body, '\n') == 2);
+  RC_ASSERT(std::ranges::count(body, '\t') == 18);
+  const std::string call = body.substr(body.rfind('\t'));
+  RC_ASSERT(std::ranges::count(call, '1') == dosage);
+  RC_ASSERT(std::ranges::count(call, '0') == ploidy - dosage);
+}
+
+RC_GTEST_PROP(Query, AnyKeyAndValueComeBack, (const std::string& key, const std::string& value)) {
+  const json::object parsed =
+      net::parse_query(net::percent_encode('k' + key) + '=' + net::percent_encode(value));
+  RC_ASSERT((parsed == json::object{{'k' + key, json::array{value}}}));
+}
+
+TEST(Dialect, AHostDecidesBeforeAName) {
+  const auto id = [](const brapi::ServerNames& names) {
+    return choose_dialect({}, names).dialect->id;
+  };
+  EXPECT_EQ(id({.host = "www.cassavabase.org", .server = "BMS"}), "cassavabase");
+  EXPECT_EQ(id({.host = "yambase.org"}), "breedbase");
+  EXPECT_EQ(id({.host = "notyambase.org", .organisation = "Irrigation Board"}), "spec");
+}
+
+TEST(ImageUrl, IsReadAsServersWriteIt) {
+  const net::Url base = value_of(net::Url::parse("https://lab.test/brapi/v2"));
+  for (const auto& [given, meant] : std::map<std::string, std::string>{
+           {"pictures.test/a.png", "https://pictures.test/a.png"},
+           {"a.png", "https://lab.test/brapi/v2/a.png"},
+           {"/files/a b.png", "https://lab.test/brapi/v2/files/a%20b.png"},
+           {"http://lab.test//a.png?to=x//y", "http://lab.test/a.png?to=x//y"}}) {
+    EXPECT_EQ(value_of(brapi::image_url(base, given)).text, meant);
+  }
+}
+
+TEST(Aliases, ABuiltInOneHasItsCreditAndNoneOfTheDefaultSecrets) {
+  Variables variables;
+  variables.add("BRAPI_DEFAULT_BASE_URL", "https://lab.test/brapi/v2");
+  variables.add("BRAPI_DEFAULT_BEARER_TOKEN", "secret");
+  const brapi::Settings settings = value_of(brapi::Settings::read(variables, {}));
+  const brapi::Target target = value_of(resolve(settings, {.alias = "t3-oat"}));
+  EXPECT_EQ(target.base.text, "https://oat.triticeaetoolbox.org/brapi/v2");
+  EXPECT_EQ(target.attribution.value_or(brapi::Attribution()).license, "CC-BY");
+  EXPECT_EQ(target.credentials.secret, "");
+  EXPECT_EQ(value_of(resolve(settings, {.alias = "other"})).credentials.secret, "secret");
+}
+
+}  // namespace
+}  // namespace labport::test

@@ -1,0 +1,83 @@
+"""The manual says what the program does, and the source is laid out as it says."""
+
+import json
+import re
+import subprocess
+
+import pytest
+import reference
+from harness import BUILD, PATIENCE, REPOSITORY, environment
+from synthetic import ordinary_run
+
+PAGES = [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/*.md"))]
+
+
+def test_the_tool_reference_is_current():
+    assert reference.PAGE.read_text() == reference.page(), "Run `make reference`."
+
+
+def test_all_tools_together_fit_a_model_s_context():
+    tools = reference.all_tools().values()
+    shown = [{key: tool[key] for key in ("name", "description", "inputSchema")} for tool in tools]
+    assert len(json.dumps(shown, separators=(",", ":")).encode()) <= 55_000
+
+
+def test_every_link_leads_somewhere():
+    for page in PAGES:
+        for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            path = page.parent / target if target else page
+            assert path.exists(), (page.name, target)
+            if anchor:
+                headings = re.findall(r"(?m)^#+ (.*)", path.read_text())
+                slugs = [re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings]
+                assert anchor in slugs, (page.name, target, anchor)
+
+
+def commands():
+    """Those that need a server of the reader's own, or stay to serve HTTP, have other tests."""
+    for page in PAGES:
+        for block in re.findall(r"(?s)```sh\n(.*?)```", page.read_text()):
+            for line in re.findall(r"(?m)^(?:build/release/)?(labport .*(?:\n .*)*)", block):
+                if not re.search(r"--http|://|^labport arranger", line):
+                    yield pytest.param(line, id=f"{page.stem}: {line[:50]}")
+
+
+@pytest.mark.parametrize("command", commands())
+def test_a_command_that_the_manual_shows_works(command, tmp_path):
+    for folder in ("runs", "exports"):
+        (tmp_path / folder).mkdir()
+    (tmp_path / "runs" / "run.mzML").write_bytes(ordinary_run())
+    (tmp_path / "samples.csv").write_text("file,group,condition\nrun.mzML,a,control\n")
+    (tmp_path / "donors.csv").write_text("id,age,sex\nd1,61,female\nd2,45,male\n")
+    done = subprocess.run(
+        ["/bin/sh", "-c", command],
+        cwd=tmp_path,
+        env=environment({"PATH": f"{BUILD}:/usr/bin:/bin"}),
+        input="",
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE,
+    )
+    assert done.returncode == 0, done.stderr
+
+
+def test_each_folder_includes_only_what_the_architecture_allows():
+    table = (REPOSITORY / "docs" / "architecture.md").read_text()
+    rows = re.findall(r"(?m)^\| `([\w*/]+)/` \|[^|]*\|([^|]*)\|$", table)
+    allowed = {folder: set(re.findall(r"`(\w+)`", uses)) for folder, uses in rows}
+    source = REPOSITORY / "src"
+
+    def layer(parts):
+        return "/".join(parts[:2]) if parts[0] == "tools" else parts[0]
+
+    files = [*source.rglob("*.h"), *source.rglob("*.cpp")]
+    assert files
+    for file in files:
+        own, text = layer(file.relative_to(source).parts), file.read_text()
+        used = {layer(path.split("/")) for path in re.findall(r'#include "([^"]+)"', text)}
+        if own.startswith("tools/"):
+            assert used <= allowed["tools/*"] | {own, "tools/common"}, file
+        elif own != "app":
+            assert used <= allowed[own] | {own}, file
+        assert own == "db" or "<duckdb" not in text, file
+        assert file.parent == source / "mcp" / "http" or "<boost/beast" not in text, file
