@@ -3,6 +3,7 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <ranges>
 #include <sstream>
 
 #include "base/text.h"

@@ -54,8 +54,7 @@ Result<json::object> LocalClient::request(std::string_view method, json::object 
 }
 
 Result<json::object> LocalClient::call(std::string_view tool, const json::object& arguments) {
-  const json::object result =
-      TRY(request("tools/call", {{"name", tool}, {"arguments", arguments}}));
+  json::object result = TRY(request("tools/call", {{"name", tool}, {"arguments", arguments}}));
   if (result.at("isError") == false) return result;
   return fail(kInternalError, "{} failed: {}", tool, to_text(member(result, "structuredContent")));
 }

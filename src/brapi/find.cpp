@@ -67,9 +67,9 @@ Result<Found> find(const Connection& connection, const Search& search, const Tak
   // A route that is missing or broken. Any other failure would be the same on both.
   const int status = status_of(found.error());
   const bool searched = plans.front().listings.front().search;
-  if (status != 404 && status != 405 && status != 501 &&
-      !(searched && (status == 400 || status >= 500)))
-    return found;
+  const bool broken = status == 405 || status == 501 ||
+                      (searched && (status == 400 || status == 404 || status >= 500));
+  if (!broken) return found;
   Result<Found> second = follow(connection, search, plans.back(), take, begun, work);
   if (!second && !begun) return found;
   if (second) second->caveats.warn("The rows came by another route. " + found.error().message);

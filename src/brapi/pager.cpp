@@ -217,9 +217,8 @@ class Walk {
     const bool first_was_short = number == 1 && step_ < asked_;
     if (counted && !total_moved_ && (first_was_short || number > 1)) return true;
     // What is left could as well be a capped or miscounted list, and a real failure.
-    if (!is_refusal(error) || error.is(kErrorStatus) || total_moved_ ||
-        !(counted || (first_was_short && !total_)))
-      return false;
+    const bool plausible = counted || (first_was_short && !total_);
+    if (!plausible || !is_refusal(error) || error.is(kErrorStatus) || total_moved_) return false;
     intake_.caveats().warn(
         fmt::format("{}: page {} was refused, which was taken for the end of the list. {}",
                     listing_.path, number, error.message));

@@ -3,12 +3,23 @@
 #include <algorithm>
 
 #include "brapi/fields.h"
+#include "brapi/plan.h"
 
 namespace labport::brapi {
 namespace {
 
+bool has_more_than(const Connection& connection, std::string_view noun, std::int64_t rows,
+                   const Work& work) {
+  const auto plans = plans_for(connection, noun_named(noun), {});
+  if (!plans) return false;
+  const Result<Page> all = fetch_page(*connection.endpoint, plans->front().listings.front(),
+                                      {.size = 1, .kind = Kind::companion}, work);
+  return all && all->total() > rows;
+}
+
 // The ids of the rows of `noun` that pass the search's filters among `keys`. Those filters then
-// leave the search, unless they could not be verified. Nothing if there are none, or no answer.
+// leave the search, unless the server may have ignored them. Nothing if there are none, or no
+// answer.
 Result<std::optional<std::vector<std::string>>> look_up(const Connection& connection,
                                                         std::string_view noun,
                                                         std::string_view keys, Search& search,
@@ -29,9 +40,10 @@ Result<std::optional<std::vector<std::string>>> look_up(const Connection& connec
     return std::nullopt;
   }
   caveats.add(found->caveats, fmt::format("Looking up {}: ", noun));
-  std::erase_if(search.filters, [&](const Filter& filter) {
-    return filters.contains(filter.key) && !std::ranges::contains(found->unverified, filter.key);
-  });
+  if (found->unverified.empty() || has_more_than(connection, noun, found->rows, work)) {
+    std::erase_if(search.filters,
+                  [&](const Filter& filter) { return filters.contains(filter.key); });
+  }
   return ids;
 }
 

@@ -1,6 +1,7 @@
 #include "catalogue/back_end.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 namespace labport::catalogue {

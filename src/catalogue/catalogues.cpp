@@ -1,6 +1,7 @@
 #include "catalogue/catalogues.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/text.h"
 #include "catalogue/embedded/embedded.h"

@@ -1,5 +1,6 @@
 #include "catalogue/cohort_table.h"
 
+#include <ranges>
 #include <set>
 
 #include "base/dates.h"

@@ -1,6 +1,7 @@
 #include "catalogue/query.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/text.h"
 #include "catalogue/nearest.h"

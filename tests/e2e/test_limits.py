@@ -75,7 +75,8 @@ def test_a_result(serve_run):
         result = run.server.call_raw("get_spectrum", file="run.mzML", spectrum_id="scan=1")
         return result["isError"] and reason_of({"result": result}), result["content"][0]["text"]
 
-    room = 256 * 1024 - len(size(1)[1])
+    copies = len(size(11)[1]) - len(size(10)[1])
+    room = 10 + (256 * 1024 - len(size(10)[1])) // copies
     assert size(room - 20)[0] is False
     assert size(room + 20)[0] == "result_too_large"
 

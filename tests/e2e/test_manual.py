@@ -42,7 +42,7 @@ def commands():
                     yield pytest.param(line, id=f"{page.stem}: {line[:50]}")
 
 
-@pytest.mark.parametrize("command", commands())
+@pytest.mark.parametrize("command", list(commands()))
 def test_a_command_that_the_manual_shows_works(command, tmp_path):
     for folder in ("runs", "exports"):
         (tmp_path / folder).mkdir()

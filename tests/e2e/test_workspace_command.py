@@ -106,7 +106,7 @@ def test_a_plot_takes_its_parts_from_the_columns_and_replaces_no_file(data):
     ("arguments", "status", "cause"),
     [
         (["SELECT nope FROM runs"], 1, "The columns of runs are: file, status"),
-        (["FROM run"], 1, "runs and spectra"),
+        (["FROM run"], 1, "runs, spectra"),
         (["DROP TABLE runs"], 1, "sql_rejected"),
         (["SELECT if(range < 900000, 1, error('late')) FROM range(1000000)"], 1, "late"),
         (["FROM t", "--table", "t=absent.csv"], 1, "sheet.csv"),

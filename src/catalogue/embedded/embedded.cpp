@@ -1,6 +1,7 @@
 #include "catalogue/embedded/embedded.h"
 
 #include <mutex>
+#include <ranges>
 
 #include "catalogue/embedded/evaluate.h"
 #include "catalogue/mapping.h"

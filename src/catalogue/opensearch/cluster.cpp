@@ -1,5 +1,7 @@
 #include "catalogue/opensearch/cluster.h"
 
+#include <ranges>
+
 #include "base/text.h"
 #include "catalogue/back_end.h"
 #include "catalogue/reasons.h"

@@ -1,6 +1,7 @@
 #include "catalogue/opensearch/dsl.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/shape.h"
 

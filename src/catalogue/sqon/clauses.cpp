@@ -94,8 +94,9 @@ class ClauseReader {
       }
       Result<Sqon> sqon = is_group ? read_group(clauses[i], place) : read_leaf(clauses[i], place);
       const ErrorCode code = sqon ? ErrorCode::validation : sqon.error().reason.code;
-      if (code != ErrorCode::validation && code != ErrorCode::invalid_params) TRY(std::move(sqon));
-      if (!sqon && sqon.error().is(kSqonTooLarge)) TRY(std::move(sqon));
+      const bool own_fault = code == ErrorCode::validation || code == ErrorCode::invalid_params;
+      if (!sqon && (!own_fault || sqon.error().is(kSqonTooLarge)))
+        return std::unexpected(sqon.error());
       if (auto good = problems.take(place, std::move(sqon))) sqons.push_back(*std::move(good));
     }
     return sqons;

@@ -1,5 +1,7 @@
 #include "catalogue/sqon/describe.h"
 
+#include <ranges>
+
 #include "base/json.h"
 #include "base/text.h"
 

@@ -1,6 +1,7 @@
 #include "catalogue/sqon/same_element.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/text.h"
 

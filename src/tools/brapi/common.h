@@ -69,11 +69,11 @@ void add_raw_tools(mcp::Registry& registry, BrapiTools& tools);
 
 // A JSON resource, from what `read` gives for the URI's one decoded value, if it has one.
 template <class Read>
-[[nodiscard]] mcp::Resource json_resource(std::string uri, std::string name,
-                                          std::string description, Read read) {
-  return {.uri = std::move(uri),
-          .name = std::move(name),
-          .description = std::move(description),
+[[nodiscard]] mcp::Resource json_resource(const std::string& uri, const std::string& name,
+                                          const std::string& description, const Read& read) {
+  return {.uri = uri,
+          .name = name,
+          .description = description,
           .mime_type = "application/json",
           .read = [read](const mcp::NamedValues& values, Call& call) -> Result<std::string> {
             return to_text(to_json(TRY(

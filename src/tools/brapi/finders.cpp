@@ -241,8 +241,8 @@ Result<PlacedFindings> find_locations(BrapiTools& tools, const LocationArgs& arg
       codes.push_back(TRY(brapi::country_code(name)));
     arguments["countryCodes"] = to_json(codes);
   }
-  const auto finding = TRY(Finding::begin(tools, call, "locations", std::move(arguments),
-                                          {{"countryCode"}, {"locationType"}}));
+  const auto finding =
+      TRY(Finding::begin(tools, call, "locations", arguments, {{"countryCode"}, {"locationType"}}));
   bool swapped = false;
   if (const std::optional<BoxArgs>& given = *args.bbox; given && !arguments_of(*given).empty()) {
     const brapi::Box world;

@@ -67,17 +67,18 @@ std::optional<std::string> refinement_hint(const brapi::Distributions& distribut
 }  // namespace
 
 Result<std::unique_ptr<Finding>> Finding::begin(BrapiTools& tools, Call& call,
-                                                std::string_view noun, json::object arguments,
+                                                std::string_view noun,
+                                                const json::object& arguments,
                                                 std::vector<brapi::Tally::Field> tallied) {
   const auto alias =
       string_at(arguments, "alias").transform([](auto text) { return std::string(text); });
   brapi::ConnectionPtr server = TRY(connection_for(tools, alias, call));
-  return std::make_unique<Finding>(tools, call, std::move(server), noun, std::move(arguments),
+  return std::make_unique<Finding>(tools, call, std::move(server), noun, arguments,
                                    std::move(tallied));
 }
 
 Finding::Finding(BrapiTools& tools, Call& call, brapi::ConnectionPtr server, std::string_view noun,
-                 json::object arguments, std::vector<brapi::Tally::Field> tallied)
+                 const json::object& arguments, std::vector<brapi::Tally::Field> tallied)
     : connection(std::move(server)),
       search(search_of(noun, arguments, caveats)),
       work_(call.work()),

@@ -27,11 +27,11 @@ class Finding {
  public:
   // `arguments` are the call's own: its filters under their names in the tool.
   [[nodiscard]] static Result<std::unique_ptr<Finding>> begin(
-      BrapiTools& tools, Call& call, std::string_view noun, json::object arguments,
+      BrapiTools& tools, Call& call, std::string_view noun, const json::object& arguments,
       std::vector<brapi::Tally::Field> tallied);
 
   Finding(BrapiTools& tools, Call& call, brapi::ConnectionPtr server, std::string_view noun,
-          json::object arguments, std::vector<brapi::Tally::Field> tallied);
+          const json::object& arguments, std::vector<brapi::Tally::Field> tallied);
 
   [[nodiscard]] Result<void> take(const json::object& row);
   // Takes the rows of `search`, and finishes.

@@ -1,4 +1,6 @@
 // build_sqon, execute_query and suggest_values.
+#include <ranges>
+
 #include "catalogue/nearest.h"
 #include "catalogue/query.h"
 #include "catalogue/sqon/build.h"

@@ -1,5 +1,6 @@
 // load_runs, load_peaks, load_chromatograms and review_batch.
 #include <algorithm>
+#include <ranges>
 
 #include "base/json.h"
 #include "base/text.h"
