@@ -72,7 +72,12 @@ std::string complaints_in(const json::value& envelope) {
 Result<net::Response> Turnstile::fetch(net::Client& client, const net::Request& request,
                                        const Work& work) {
   std::unique_lock lock(mutex_);
-  if (!freed_.wait(lock, work.stop, [&] { return places_ > 0; })) TRY(work.check());
+  const auto turn = queue_.insert(queue_.end(), std::this_thread::get_id());
+  const bool admitted =
+      freed_.wait(lock, work.stop, [&] { return places_ > 0 && turn == queue_.begin(); });
+  queue_.erase(turn);
+  freed_.notify_all();
+  if (!admitted) TRY(work.check());
   --places_;
   lock.unlock();
   Result<net::Response> response = catching([&] { return client.fetch(request, work); });

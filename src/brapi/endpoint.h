@@ -2,9 +2,11 @@
 #pragma once
 
 #include <condition_variable>
+#include <list>
 #include <memory>
 #include <mutex>
 #include <string>
+#include <thread>
 
 #include "brapi/aliases.h"
 
@@ -15,14 +17,15 @@ class Turnstile {
  public:
   explicit Turnstile(std::size_t places) : places_(places) {}
 
-  // Waits for a place, and holds it through the retries, so that a busy server gets less.
+  // Waits its turn for a place, and holds it through the retries, so that a busy server gets less.
   [[nodiscard]] Result<net::Response> fetch(net::Client& client, const net::Request& request,
                                             const Work& work);
 
  private:
-  std::mutex mutex_;  // Guards places_.
+  std::mutex mutex_;  // Guards all below.
   std::condition_variable_any freed_;
   std::size_t places_;
+  std::list<std::thread::id> queue_;
 };
 
 enum class Kind : std::uint8_t {

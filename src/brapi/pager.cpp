@@ -124,7 +124,9 @@ class Walk {
       if (credible && intake_.options().trust_total) --last;
       last = std::max(needed, std::min(last, needed + (intake_.room() / step_)));
     }
-    const std::size_t window = endpoint_.limits().concurrency;
+    // Those beyond the server's limit wait at its turnstile, and go while others are being parsed.
+    const bool counted = total_ > (needed + 1) * step_;
+    const std::size_t window = endpoint_.limits().concurrency * (counted ? 2 : 1);
     while (started_ <= last && ahead_.size() < window) {
       const PageRequest request{.number = started_++,
                                 .size = size_,

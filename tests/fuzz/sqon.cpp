@@ -10,8 +10,8 @@ namespace {
 
 const catalogue::Index& donors() {
   // NOLINTNEXTLINE(concurrency-mt-unsafe): there is one thread.
-  static const auto source =
-      catalogue::embedded_catalogue("donors", {.path = std::getenv("FUZZ_CATALOGUE")});
+  static const fs::path folder = std::getenv("FUZZ_CATALOGUE");
+  static const auto source = catalogue::embedded_catalogue("donors", {.path = folder});
   static const auto index = source->open({}).value();
   return *index;
 }
