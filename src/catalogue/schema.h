@@ -59,8 +59,8 @@ struct Field {
 class Schema {
  public:
   Schema() = default;
-  Schema(Schema&&) =
-      default;  // NOLINT(performance-noexcept-move-*): a deque allocates as it moves.
+  // NOLINTNEXTLINE(performance-noexcept-move-constructor): a deque allocates as it moves.
+  Schema(Schema&&) = default;
   Schema& operator=(Schema&&) = default;
   Schema(const Schema&) = delete;
   Schema& operator=(const Schema&) = delete;
