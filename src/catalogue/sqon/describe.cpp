@@ -75,6 +75,7 @@ std::string phrase(const Filter& filter, bool inside_other) {
   }
   const bool several = filter.children.size() > 1;
   std::vector<std::string> parts;
+  parts.reserve(filter.children.size());
   for (const Filter& child : filter.children) {
     parts.push_back(phrase(child, several || (inside_other && filter.form != Form::none)));
   }
@@ -95,8 +96,8 @@ std::string describe(const FacetScope& scope) {
   for (const EntryRule& rule : scope.entries | std::views::reverse) {
     std::string condition = joined(rule.any_of, " OR ");
     if (!rule.all_of.empty()) {
-      condition =
-          joined(rule.all_of, " AND ") + (condition.empty() ? "" : " AND (" + condition + ")");
+      condition = joined(rule.all_of, " AND ") +
+                  (condition.empty() ? "" : fmt::format(" AND ({})", condition));
     }
     const std::string& name = rule.level->display_name;
     levels.push_back(condition.empty() ? fmt::format("all {} entries", name)

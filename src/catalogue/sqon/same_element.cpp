@@ -20,6 +20,7 @@ class Expansion {
     if (!is_group(node.op)) return expand_leaf(node, negated);
     negated = negated != (node.op == Op::not_group);
     std::vector<Alternatives> parts;
+    parts.reserve(node.children.size());
     for (const Sqon& child : node.children) parts.push_back(TRY(expand(child, negated)));
     return combine(parts, (node.op == Op::and_group) != negated);
   }
