@@ -76,7 +76,8 @@ fuzz: build-env dev-env
 build-tests: configure-tests
 	$(BUILD_ENV)/bin/cmake --build $(BUILD) --parallel $(JOBS)
 
-# `make lint FILES="src/a.cpp …"` gives clang-tidy, which takes most of the time, only those.
+# clang-tidy takes most of the time. `make lint FILES=src/brapi` gives it one library; with
+# PRESET=dev, FILES can name single files.
 lint: configure-tests
 	scripts/lint $(BUILD) $(JOBS) $(FILES)
 

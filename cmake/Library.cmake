@@ -1,5 +1,10 @@
 # How every target of ours is compiled.
 
+# Each target is one unit, so what its files share is read and instantiated once, which halves a
+# build from nothing. Private names must therefore differ within a target.
+option(CMAKE_UNITY_BUILD "Compile each target as one unit" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
 add_library(labport_options INTERFACE)
 target_include_directories(labport_options INTERFACE ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(labport_options INTERFACE

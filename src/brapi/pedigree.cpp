@@ -36,10 +36,10 @@ struct Graph {
   }
 };
 
-class Walk {
+class Lineage {
  public:
-  Walk(const Connection& connection, Link link, Graph& graph, const std::vector<std::string>& roots,
-       const Work& work)
+  Lineage(const Connection& connection, Link link, Graph& graph,
+          const std::vector<std::string>& roots, const Work& work)
       : link_(link),
         graph_(graph),
         relatives_(connection, link, graph.pedigree.caveats, work),
@@ -100,16 +100,16 @@ Result<Pedigree> walk_pedigree(const Connection& connection, const std::vector<s
   Graph graph;
   for (const std::string& id : roots) graph.nodes[id] = {.germplasmDbId = id, .isRoot = true};
   const auto distinct = graph.nodes | std::views::keys | std::ranges::to<std::vector>();
-  std::vector<Walk> walks;
+  std::vector<Lineage> walks;
   if (direction != Direction::descendants)
     walks.emplace_back(connection, Link::parents, graph, distinct, work);
   if (direction != Direction::ancestors)
     walks.emplace_back(connection, Link::progeny, graph, distinct, work);
-  if (std::ranges::none_of(walks, &Walk::is_offered))
+  if (std::ranges::none_of(walks, &Lineage::is_offered))
     return fail(kNotAdvertised, "The server lists no endpoint for {}.",
                 direction == Direction::descendants ? "progeny" : "pedigrees");
   for (std::int64_t depth = 1; depth <= max_depth; ++depth) {
-    for (Walk& walk : walks) TRY(walk.step(depth, max_depth));
+    for (Lineage& walk : walks) TRY(walk.step(depth, max_depth));
   }
   Pedigree& pedigree = graph.pedigree;
   pedigree.nodes.append_range(graph.nodes | std::views::values);

@@ -22,8 +22,10 @@ std::unexpected<Error> failure(const char* text) {
   return fail(disk_full ? kDiskFull : kQueryFailed, "{}", message);
 }
 
+}  // namespace
+
 // One column of the current chunk.
-struct Vector {
+struct ChunkColumn {
   duckdb_type type = DUCKDB_TYPE_INVALID;
   const void* data = nullptr;
   const std::uint64_t* validity = nullptr;
@@ -45,12 +47,10 @@ struct Vector {
   }
 };
 
-}  // namespace
-
 struct Rows::State {
   Owned<duckdb_result, &Api::destroy_result> result;
   Owned<duckdb_data_chunk, &Api::destroy_data_chunk> chunk;
-  std::vector<Vector> vectors;
+  std::vector<ChunkColumn> vectors;
   std::vector<Cell> row;
   idx_t size = 0;
   idx_t used = 0;

@@ -15,7 +15,7 @@ bool declares_tasks(const Client& client) {
 }
 
 // A tool's own failure is a result like any other. Only ours makes the task fail.
-std::string_view status_of(const JobState& job) {
+std::string_view task_status(const JobState& job) {
   if (!job.outcome) return job.questions.empty() ? "working" : "input_required";
   if (job.status == JobStatus::cancelled) return "cancelled";
   return !*job.outcome && job.outcome->error().is(kInternalError) ? "failed" : "completed";
@@ -25,7 +25,7 @@ json::object describe(const JobState& job, const JobLimits& limits) {
   // A job is kept for a while after its last change, so its time to live grows until it ends.
   const auto kept = job.updated_at - job.created_at + limits.retention;
   return {{"taskId", job.id},
-          {"status", status_of(job)},
+          {"status", task_status(job)},
           {"statusMessage", job.stage},
           {"createdAt", timestamp(job.created_at)},
           {"lastUpdatedAt", timestamp(job.updated_at)},
@@ -73,7 +73,7 @@ Result<std::optional<json::object>> run_as_task(Serving& serving, const Tool& to
 Result<json::object> get_task(Serving& serving) {
   JobState job = TRY(named_task(serving));
   json::object task = describe(job, serving.jobs->limits());
-  const std::string_view status = status_of(job);
+  const std::string_view status = task_status(job);
   if (status == "input_required") {
     task["inputRequests"] = std::move(job.questions);
   } else if (status == "failed") {

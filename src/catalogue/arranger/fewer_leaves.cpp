@@ -5,8 +5,6 @@
 namespace labport::catalogue {
 namespace {
 
-using Form = Filter::Form;
-
 bool absorb(Filter& kept, const Filter& leaf, bool under_and) {
   if (leaf.test == Test::one_of) {
     const bool excludes_from_document =
@@ -26,7 +24,7 @@ bool absorb(Filter& kept, const Filter& leaf, bool under_and) {
 }
 
 void merge_within(Filter& group, const std::vector<const Field*>& facets) {
-  if (group.form == Form::same) return;
+  if (group.form == Filter::Form::same) return;
   std::map<std::tuple<const Field*, Test, Sense>, std::size_t> latest;
   for (Filter& child : std::exchange(group.children, {})) {
     merge_within(child, facets);
@@ -37,7 +35,7 @@ void merge_within(Filter& group, const std::vector<const Field*>& facets) {
     if (child.is_leaf() && std::ranges::none_of(facets, chooses_entries)) {
       const auto [place, is_new] =
           latest.try_emplace({child.field, child.test, child.sense}, group.children.size());
-      if (!is_new && absorb(group.children[place->second], child, group.form == Form::all))
+      if (!is_new && absorb(group.children[place->second], child, group.form == Filter::Form::all))
         continue;
       place->second = group.children.size();
     }

@@ -34,7 +34,7 @@ std::string selection_text(const Selection& selection, std::vector<std::string>&
   return text;
 }
 
-Result<json::object> sort_of(const SortKey& key, const Schema& schema) {
+Result<json::object> sort_argument(const SortKey& key, const Schema& schema) {
   const Field& field = *key.field;
   const std::size_t own_path = field.level != nullptr ? field.level->name.size() : 0;
   for (const Field& other : schema.fields()) {
@@ -172,7 +172,7 @@ Result<GraphqlRequest> write_request(const Search& search, const Schema& schema,
   if (search.wants_total) {
     const bool lists = !search.selection.empty();
     json::array& sort = request.variables["sort"].emplace_array();
-    for (const SortKey& key : search.sort) sort.push_back(TRY(sort_of(key, schema)));
+    for (const SortKey& key : search.sort) sort.push_back(TRY(sort_argument(key, schema)));
     if (after != nullptr) {
       sort.push_back(json::object{{"fieldName", "_id"}, {"order", "asc"}});
       request.variables["after"] = *after;

@@ -8,18 +8,16 @@
 namespace labport::catalogue {
 namespace {
 
-using Form = Filter::Form;
-
-json::object group(std::string_view op, json::array content, const Field* pivot = nullptr) {
+json::object sqon_group(std::string_view op, json::array content, const Field* pivot = nullptr) {
   json::object node{{"op", op}, {"content", std::move(content)}};
   if (pivot != nullptr) node["pivot"] = pivot->name;
   return node;
 }
 
-json::object around(std::string_view op, json::object child, const Field* pivot = nullptr) {
+json::object sqon_around(std::string_view op, json::object child, const Field* pivot = nullptr) {
   json::array content;
   content.push_back(std::move(child));
-  return group(op, std::move(content), pivot);
+  return sqon_group(op, std::move(content), pivot);
 }
 
 bool is_plain_day(const Operand& date) {
@@ -106,14 +104,14 @@ class Writer {
 
   // Arranger requires of an entry every leaf directly under the root whose name begins as its path.
   json::object write_root(const Filter& filter) {
-    const bool is_and = filter.form == Form::all;
+    const bool is_and = filter.form == Filter::Form::all;
     const Field* pivot = is_and ? filter.field : nullptr;
     const auto children = is_and ? std::span(filter.children) : std::span(&filter, 1);
     const auto is_required = [&](const Filter& child) {
       return !levels_.empty() && std::ranges::any_of(child.leaves(), &Filter::required);
     };
     const auto own = std::ranges::find_if(children, [&](const Filter& child) {
-      return child.form == Form::same && child.field == pivot && is_required(child);
+      return child.form == Filter::Form::same && child.field == pivot && is_required(child);
     });
     json::array bound;             // A pivot acts only if a bound leaf comes first.
     std::set<const Field*> taken;  // Paths on which it would bind one more leaf too.
@@ -131,11 +129,11 @@ class Writer {
       if (is_direct) {
         rest.push_back(write_leaf(child, pivot, true));
       } else {
-        rest.push_back(levels_.empty() ? write(child) : around("or", write(child)));
+        rest.push_back(levels_.empty() ? write(child) : sqon_around("or", write(child)));
       }
     }
     bound.insert(bound.end(), rest.begin(), rest.end());
-    return group("and", std::move(bound), levels_.empty() ? nullptr : pivot);
+    return sqon_group("and", std::move(bound), levels_.empty() ? nullptr : pivot);
   }
 
   SafeSqon result;
@@ -146,19 +144,23 @@ class Writer {
       // Arranger does not pick entries by a leaf whose own group pivots on the leaf's level.
       const Field* level = filter.field->level;
       if (filter.picks || !levels_.contains(level)) return write_leaf(filter, nullptr, false);
-      return around("or", write_leaf(filter, level, false), level);
+      return sqon_around("or", write_leaf(filter, level, false), level);
     }
     json::array content;
     for (const Filter& child : filter.children) {
       json::object node =
-          filter.form == Form::same ? write_leaf(child, filter.field, false) : write(child);
+          filter.form == Filter::Form::same ? write_leaf(child, filter.field, false) : write(child);
       // A `not` directly inside another would be spliced into it.
-      if (filter.form == Form::none && node["op"] == "not") node = around("and", std::move(node));
+      if (filter.form == Filter::Form::none && node["op"] == "not")
+        node = sqon_around("and", std::move(node));
       content.push_back(std::move(node));
     }
-    if (filter.form == Form::same) return group("and", std::move(content), filter.field);
-    return group(filter.form == Form::all ? "and" : (filter.form == Form::any ? "or" : "not"),
-                 std::move(content));
+    if (filter.form == Filter::Form::same)
+      return sqon_group("and", std::move(content), filter.field);
+    return sqon_group(filter.form == Filter::Form::all
+                          ? "and"
+                          : (filter.form == Filter::Form::any ? "or" : "not"),
+                      std::move(content));
   }
 
   json::object write_leaf(const Filter& leaf, const Field* pivot, bool under_root) {

@@ -6,8 +6,6 @@
 namespace labport::catalogue {
 namespace {
 
-using Form = Logic::Form;
-
 void mark(std::span<const EntryId> entries, EntrySet& set) {
   for (const EntryId entry : entries) set[entry] = true;
 }
@@ -35,10 +33,10 @@ void mark_leaf(const Postings& postings, const Logic& leaf, EntrySet& set) {
     if (postings.has(term)) mark(postings.of(place, place + 1), set);
   }
   for (const RankRange& range : leaf.ranges) mark_range(postings, range, set);
-  for (std::size_t i = 0; leaf.form == Form::pattern && i < postings.keys.size(); ++i) {
+  for (std::size_t i = 0; leaf.form == Logic::Form::pattern && i < postings.keys.size(); ++i) {
     if (leaf.pattern.matches(postings.keys[i])) mark(postings.of(i, i + 1), set);
   }
-  if (leaf.form != Form::present) return;
+  if (leaf.form != Logic::Form::present) return;
   mark(postings.entries, set);
   mark(postings.wordless, set);
 }
@@ -152,26 +150,26 @@ Facet buckets_of(const InvertedIndex& index, const Field& field, const EntrySet&
 Result<EntrySet> matches(const InvertedIndex& index, const Logic& logic, const Field* level,
                          const Work& work) {
   TRY(work.check());
-  if (logic.form > Form::nested) {
+  if (logic.form > Logic::Form::nested) {
     TRY(check_searchable(*logic.field));
     EntrySet set(index.size_of(level));
     mark_leaf(index.postings[logic.field->position], logic, set);
     return set;
   }
-  const Field* inner = logic.form == Form::nested ? logic.field : level;
+  const Field* inner = logic.form == Logic::Form::nested ? logic.field : level;
   EntrySet set(index.size_of(inner));
-  if (logic.form != Form::any) set.set();
+  if (logic.form != Logic::Form::any) set.set();
   for (const Logic& child : logic.children) {
     const EntrySet passing = TRY(matches(index, child, inner, work));
-    if (logic.form == Form::any) {
+    if (logic.form == Logic::Form::any) {
       set |= passing;
-    } else if (logic.form == Form::none) {
+    } else if (logic.form == Logic::Form::none) {
       set -= passing;
     } else {
       set &= passing;
     }
   }
-  if (logic.form != Form::nested) return set;
+  if (logic.form != Logic::Form::nested) return set;
   EntrySet parents(index.size_of(level));
   const std::vector<EntryId>& parent_of = index.levels[inner->position].parents;
   for_each_member(set, [&](EntryId entry) { parents[parent_of[entry]] = true; });

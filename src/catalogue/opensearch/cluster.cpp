@@ -10,8 +10,8 @@
 namespace labport::catalogue {
 namespace {
 
-Result<json::value> read_reply(const net::Response& response, const Cluster::Call& call,
-                               std::string_view index) {
+Result<json::value> read_cluster_reply(const net::Response& response, const Cluster::Call& call,
+                                       std::string_view index) {
   if (response.status == call.also_fine) return json::value();
   if (response.status == 401 || response.status == 403) {
     return fail(kSignInRefused, "The cluster refused the request with status {}.", response.status);
@@ -90,7 +90,7 @@ Result<json::value> Cluster::send(Call call, const Work& work) const {
                                             response.error().is(net::kUpstreamTimeout);
     preferred_ = node_failed ? (node + 1) % count : node;
     if (node_failed && --left > 0 && std::chrono::steady_clock::now() < request.deadline) continue;
-    return read_reply(TRY(response), call, address_.index);
+    return read_cluster_reply(TRY(response), call, address_.index);
   }
 }
 

@@ -8,8 +8,6 @@
 namespace labport::catalogue {
 namespace {
 
-using Form = Logic::Form;
-
 constexpr std::size_t kFewDates = 16;
 
 json::object one(std::string_view key, json::value value) {
@@ -86,9 +84,9 @@ json::object sort_of(const SortKey& key) {
 
 json::object leaf_query(const Logic& logic) {
   const std::string& name = logic.field->name;
-  if (logic.form == Form::terms) return one("terms", one(name, to_json(logic.terms)));
-  if (logic.form == Form::ranges) return ranges_query(logic);
-  if (logic.form == Form::present) return one("exists", one("field", json::string(name)));
+  if (logic.form == Logic::Form::terms) return one("terms", one(name, to_json(logic.terms)));
+  if (logic.form == Logic::Form::ranges) return ranges_query(logic);
+  if (logic.form == Logic::Form::present) return one("exists", one("field", json::string(name)));
   if (logic.pattern.empty()) return boolean("should", {});
   return one("wildcard",
              one(name, json::object{{"value", logic.pattern.spelled("?", "*")},
@@ -109,12 +107,13 @@ json::object counted_apart(json::object query) {
 
 // Adds to `clauses` about as many as the cluster will count.
 json::object query_of(const Logic& logic, std::size_t& clauses) {
-  if (logic.form > Form::nested) {
+  if (logic.form > Logic::Form::nested) {
     clauses += kClausesPerLeaf *
                (logic.field->kind == Kind::date ? std::min(logic.ranges.size(), kFewDates) + 1 : 1);
     return leaf_query(logic);
   }
-  const char* occurs = logic.form == Form::any || logic.form == Form::none ? "should" : "filter";
+  const char* occurs =
+      logic.form == Logic::Form::any || logic.form == Logic::Form::none ? "should" : "filter";
   json::array children;
   json::array packs;
   std::size_t own = 0;
@@ -126,8 +125,9 @@ json::object query_of(const Logic& logic, std::size_t& clauses) {
   }
   children.insert(children.end(), packs.begin(), packs.end());
   clauses += own + packs.size() + 2;
-  json::object query = boolean(logic.form == Form::none ? "must_not" : occurs, std::move(children));
-  if (logic.form != Form::nested) return query;
+  json::object query =
+      boolean(logic.form == Logic::Form::none ? "must_not" : occurs, std::move(children));
+  if (logic.form != Logic::Form::nested) return query;
   return one("nested",
              json::object{
                  {"path", logic.field->name}, {"score_mode", "none"}, {"query", std::move(query)}});

@@ -7,13 +7,13 @@
 namespace labport::catalogue {
 namespace {
 
-std::unexpected<Error> odd_reply() {
+std::unexpected<Error> odd_cluster_reply() {
   return fail(kBackEndFailed, "The cluster's reply lacks what was asked for.");
 }
 
 Result<std::int64_t> exact_total(const json::value& reply) {
   const auto total = read_count(member(reply, {"hits", "total", "value"}));
-  if (!total || member(reply, {"hits", "total", "relation"}) != "eq") return odd_reply();
+  if (!total || member(reply, {"hits", "total", "relation"}) != "eq") return odd_cluster_reply();
   return *total;
 }
 
@@ -33,7 +33,7 @@ Result<Bucket> read_bucket(const json::value& bucket, const Field& field) {
   const auto entries = read_count(member(bucket, {"doc_count"}));
   const auto documents =
       field.level != nullptr ? read_count(member(bucket, {"roots", "doc_count"})) : entries;
-  if (!entries || !documents) return odd_reply();
+  if (!entries || !documents) return odd_cluster_reply();
   return Bucket{
       .key = scalar_text(member(bucket, {"key"})), .documents = *documents, .entries = *entries};
 }
@@ -159,7 +159,7 @@ class OpenSearchCatalogue final : public Catalogue {
   Result<std::shared_ptr<const OpenSearchIndex>> read_mapping(const Work& work) const {
     const json::value reply =
         TRY(cluster_->send({.method = "GET", .path = "{index}/_mapping"}, work));
-    if (!reply.is_object()) return odd_reply();
+    if (!reply.is_object()) return odd_cluster_reply();
     json::object mappings;
     // An alias may stand for several indices.
     for (const auto& index : reply.get_object()) {

@@ -8,9 +8,7 @@
 namespace labport::catalogue {
 namespace {
 
-using Form = Filter::Form;
-
-std::string values_of(const Filter& leaf, std::string_view separator) {
+std::string values_phrase(const Filter& leaf, std::string_view separator) {
   constexpr std::size_t kMostShown = 30;
   std::vector<std::string> shown;
   for (const Operand& one : leaf.operands | std::views::take(kMostShown)) {
@@ -23,7 +21,7 @@ std::string values_of(const Filter& leaf, std::string_view separator) {
 }
 
 std::string predicate(const Filter& leaf, bool passes) {
-  const std::string values = values_of(leaf, leaf.test == Test::one_of ? " or " : " and ");
+  const std::string values = values_phrase(leaf, leaf.test == Test::one_of ? " or " : " and ");
   switch (leaf.test) {
     case Test::one_of:
       return (passes ? "is " : "is not ") + values;
@@ -47,15 +45,15 @@ std::string predicate(const Filter& leaf, bool passes) {
   return passes ? "has a value" : "has no value";
 }
 
-std::string on_entry(const Filter& leaf) {
+std::string entry_phrase(const Filter& leaf) {
   return leaf.field->display_name + ' ' + predicate(leaf, leaf.sense == Sense::passes);
 }
 
-std::string on_document(const Filter& leaf) {
-  if (leaf.field->level == nullptr || leaf.sense == Sense::passes) return on_entry(leaf);
+std::string document_phrase(const Filter& leaf) {
+  if (leaf.field->level == nullptr || leaf.sense == Sense::passes) return entry_phrase(leaf);
   const std::string& level = leaf.field->level->display_name;
   if (leaf.sense == Sense::fails) {
-    return fmt::format("at least one {} entry exists whose {}", level, on_entry(leaf));
+    return fmt::format("at least one {} entry exists whose {}", level, entry_phrase(leaf));
   }
   return fmt::format("no {} entry exists whose {} {}", level, leaf.field->display_name,
                      predicate(leaf, true));
@@ -63,13 +61,14 @@ std::string on_document(const Filter& leaf) {
 
 std::string joined(const std::vector<const Filter*>& leaves, std::string_view separator) {
   std::vector<std::string> parts(leaves.size());
-  std::ranges::transform(leaves, parts.begin(), [](const Filter* leaf) { return on_entry(*leaf); });
+  std::ranges::transform(leaves, parts.begin(),
+                         [](const Filter* leaf) { return entry_phrase(*leaf); });
   return join(parts, separator);
 }
 
 std::string phrase(const Filter& filter, bool inside_other) {
-  if (filter.is_leaf()) return on_document(filter);
-  if (filter.form == Form::same) {
+  if (filter.is_leaf()) return document_phrase(filter);
+  if (filter.form == Filter::Form::same) {
     return fmt::format("in the same {} entry ({})", filter.field->display_name,
                        joined(filter.leaves(), " AND "));
   }
@@ -77,10 +76,10 @@ std::string phrase(const Filter& filter, bool inside_other) {
   std::vector<std::string> parts;
   parts.reserve(filter.children.size());
   for (const Filter& child : filter.children) {
-    parts.push_back(phrase(child, several || (inside_other && filter.form != Form::none)));
+    parts.push_back(phrase(child, several || (inside_other && filter.form != Filter::Form::none)));
   }
-  const std::string text = join(parts, filter.form == Form::all ? " AND " : " OR ");
-  if (filter.form == Form::none) return "NOT (" + text + ")";
+  const std::string text = join(parts, filter.form == Filter::Form::all ? " AND " : " OR ");
+  if (filter.form == Filter::Form::none) return "NOT (" + text + ")";
   return several && inside_other ? "(" + text + ")" : text;
 }
 

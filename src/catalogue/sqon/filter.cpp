@@ -9,22 +9,20 @@
 namespace labport::catalogue {
 namespace {
 
-using Form = Filter::Form;
-
-Filter group(Form form, std::vector<Filter> children) {
-  if (form != Form::none && children.size() == 1) return std::move(children.front());
+Filter group(Filter::Form form, std::vector<Filter> children) {
+  if (form != Filter::Form::none && children.size() == 1) return std::move(children.front());
   return {.form = form, .children = std::move(children)};
 }
 
 // Leaves no constant below the root.
-Filter folded(Form form, std::vector<Filter> children) {
-  const auto decides = form == Form::all ? &Filter::is_nothing : &Filter::is_everything;
+Filter folded(Filter::Form form, std::vector<Filter> children) {
+  const auto decides = form == Filter::Form::all ? &Filter::is_nothing : &Filter::is_everything;
   if (std::ranges::any_of(children, decides)) {
-    return {.form = form == Form::any ? Form::all : Form::any};
+    return {.form = form == Filter::Form::any ? Filter::Form::all : Filter::Form::any};
   }
   std::erase_if(children,
                 [](const Filter& one) { return one.is_everything() || one.is_nothing(); });
-  if (children.empty() && form == Form::none) return {};
+  if (children.empty() && form == Filter::Form::none) return {};
   return {.form = form, .children = std::move(children)};
 }
 
@@ -50,7 +48,7 @@ Result<Filter> pattern_leaf(const Field& field, const json::value& value, bool w
   if (character_count(text) > Pattern::kMaxCharacters) {
     return fail(kInvalidSqon, "A pattern has {} characters at most.", Pattern::kMaxCharacters);
   }
-  return Filter{.form = Form::leaf,
+  return Filter{.form = Filter::Form::leaf,
                 .field = &field,
                 .test = Test::pattern,
                 .operands = {{.given = value, .text = std::string(text)}},
@@ -58,7 +56,7 @@ Result<Filter> pattern_leaf(const Field& field, const json::value& value, bool w
 }
 
 Result<Filter> range_leaf(const Field& field, Op op, const json::array& values) {
-  Filter leaf{.form = Form::leaf, .field = &field};
+  Filter leaf{.form = Filter::Form::leaf, .field = &field};
   leaf.test = op == Op::between ? Test::between : test_of(op);
   for (const json::value& value : values) leaf.operands.push_back(TRY(read_operand(field, value)));
   if (op != Op::between) {
@@ -104,7 +102,7 @@ class Interpreter {
         parts.push_back(*std::move(part));
       }
     }
-    return group(Form::any, std::move(parts));
+    return group(Filter::Form::any, std::move(parts));
   }
 
   std::vector<std::string> notes;
@@ -186,12 +184,12 @@ class Interpreter {
     if (!takes_list(node.op)) return placed(TRY(range_leaf(field, node.op, node.values)), context);
     const bool binds = node.op == Op::all && pivot != nullptr && pivot == field.outermost_level();
     std::vector<Filter> parts = TRY(split_list(node, field, binds));
-    Form form = node.op == Op::in ? Form::any : Form::all;
-    if (binds || (node.op == Op::not_in && field.level != nullptr)) form = Form::same;
+    Filter::Form form = node.op == Op::in ? Filter::Form::any : Filter::Form::all;
+    if (binds || (node.op == Op::not_in && field.level != nullptr)) form = Filter::Form::same;
     Context inner = context;
-    if (parts.size() > 1 && form != Form::all) {
-      inner.pivot = form == Form::same ? field.outermost_level() : nullptr;
-      inner.in_root_and = context.in_root_and && form == Form::same;
+    if (parts.size() > 1 && form != Filter::Form::all) {
+      inner.pivot = form == Filter::Form::same ? field.outermost_level() : nullptr;
+      inner.in_root_and = context.in_root_and && form == Filter::Form::same;
     }
     for (Filter& part : parts) part = placed(std::move(part), inner);
     if (node.op == Op::not_in && field.level != nullptr && context.pivot == nullptr &&
@@ -205,13 +203,13 @@ class Interpreter {
                                                                     : "negate `in`"));
     }
     Filter whole = group(form, std::move(parts));
-    if (whole.form == Form::same) whole.field = field.outermost_level();
+    if (whole.form == Filter::Form::same) whole.field = field.outermost_level();
     return whole;
   }
 
   // One leaf for the plain values, and one for each special one.
   Result<std::vector<Filter>> split_list(const Sqon& node, const Field& field, bool one_by_one) {
-    Filter plain{.form = Form::leaf, .field = &field};
+    Filter plain{.form = Filter::Form::leaf, .field = &field};
     if (node.op == Op::not_in || node.op == Op::some_not_in) plain.sense = Sense::fails;
     if (node.op == Op::some_not_in && field.level != nullptr) plain.sense = Sense::never;
     const Filter blank = plain;
@@ -261,13 +259,14 @@ class Interpreter {
       const Filter& filter = children.emplace_back(read(child, context));
       const bool plain = child.op == Op::in || child.op == Op::not_in || is_bound(child.op) ||
                          child.op == Op::between;
-      bindable.push_back(plain && (filter.is_leaf() || filter.form == Form::same));
+      bindable.push_back(plain && (filter.is_leaf() || filter.form == Filter::Form::same));
     }
-    if (node.op == Op::or_group) return folded(Form::any, std::move(children));
+    if (node.op == Op::or_group) return folded(Filter::Form::any, std::move(children));
     if (pivot != nullptr) bind(children, bindable, *pivot);
     if (pivot == nullptr && node.op == Op::and_group) note_separate_entries(children);
-    Filter whole = folded(node.op == Op::and_group ? Form::all : Form::none, std::move(children));
-    if (whole.form == Form::all) whole.field = pivot;
+    Filter whole = folded(node.op == Op::and_group ? Filter::Form::all : Filter::Form::none,
+                          std::move(children));
+    if (whole.form == Filter::Form::all) whole.field = pivot;
     return whole;
   }
 
@@ -303,7 +302,7 @@ class Interpreter {
         continue;
       }
       const auto [at, is_new] = places.emplace(path, bound.size());
-      if (is_new) bound.push_back({.form = Form::same, .field = path});
+      if (is_new) bound.push_back({.form = Filter::Form::same, .field = path});
       for (const Filter* leaf : children[i].leaves()) bound[at->second].children.push_back(*leaf);
     }
     children = std::move(bound);

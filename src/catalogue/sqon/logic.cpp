@@ -5,16 +5,15 @@
 namespace labport::catalogue {
 namespace {
 
-using Form = Logic::Form;
-
-Logic around(Form form, Logic child, const Field* field = nullptr) {
+Logic around(Logic::Form form, Logic child, const Field* field = nullptr) {
   Logic parent{.form = form, .field = field};
   parent.children.push_back(std::move(child));
   return parent;
 }
 
 Logic listed(const Field& field, std::span<const Operand> operands) {
-  Logic logic{.form = field.is_textual() ? Form::terms : Form::ranges, .field = &field};
+  Logic logic{.form = field.is_textual() ? Logic::Form::terms : Logic::Form::ranges,
+              .field = &field};
   std::vector<RankRange> ranges;
   for (const Operand& one : operands) {
     if (field.is_textual()) logic.terms.push_back(one.text);
@@ -30,7 +29,7 @@ Logic listed(const Field& field, std::span<const Operand> operands) {
 
 Logic test_logic(const Filter& leaf) {
   const auto ranged = [&](RankRange range) {
-    return Logic{.form = Form::ranges, .field = leaf.field, .ranges = {range}};
+    return Logic{.form = Logic::Form::ranges, .field = leaf.field, .ranges = {range}};
   };
   Logic each;
   switch (leaf.test) {
@@ -52,26 +51,27 @@ Logic test_logic(const Filter& leaf) {
     case Test::between:
       return ranged({.low = leaf.operands[0].low, .high = leaf.operands[1].high});
     case Test::pattern:
-      return {.form = Form::pattern, .field = leaf.field, .pattern = leaf.pattern};
+      return {.form = Logic::Form::pattern, .field = leaf.field, .pattern = leaf.pattern};
     case Test::present:
       break;
   }
-  return {.form = Form::present, .field = leaf.field};
+  return {.form = Logic::Form::present, .field = leaf.field};
 }
 
 Logic on_entry(const Filter& leaf) {
-  return leaf.sense == Sense::passes ? test_logic(leaf) : around(Form::none, test_logic(leaf));
+  return leaf.sense == Sense::passes ? test_logic(leaf)
+                                     : around(Logic::Form::none, test_logic(leaf));
 }
 
 Logic lifted(Logic logic, const Field* level) {
   for (; level != nullptr; level = level->level)
-    logic = around(Form::nested, std::move(logic), level);
+    logic = around(Logic::Form::nested, std::move(logic), level);
   return logic;
 }
 
 Logic on_document(const Filter& leaf) {
   const Field* level = leaf.field->level;
-  if (leaf.sense == Sense::never) return around(Form::none, lifted(test_logic(leaf), level));
+  if (leaf.sense == Sense::never) return around(Logic::Form::none, lifted(test_logic(leaf), level));
   Logic logic = on_entry(leaf);
   if (leaf.test != Test::each_of) return lifted(std::move(logic), level);
   for (Logic& each : logic.children) each = lifted(std::move(each), level);
@@ -86,7 +86,7 @@ Logic on_same_entries(const Filter& same) {
       const auto shared = std::ranges::find(at->children, level, &Logic::field);
       at = shared != at->children.end()
                ? &*shared
-               : &at->children.emplace_back(Logic{.form = Form::nested, .field = level});
+               : &at->children.emplace_back(Logic{.form = Logic::Form::nested, .field = level});
     }
     at->children.push_back(on_entry(leaf));
   }
@@ -114,15 +114,15 @@ Logic logic_of(const Filter& filter) {
   if (filter.is_leaf()) return on_document(filter);
   if (filter.form == Filter::Form::same) return on_same_entries(filter);
   Logic logic;
-  if (filter.form == Filter::Form::any) logic.form = Form::any;
-  if (filter.form == Filter::Form::none) logic.form = Form::none;
+  if (filter.form == Filter::Form::any) logic.form = Logic::Form::any;
+  if (filter.form == Filter::Form::none) logic.form = Logic::Form::none;
   for (const Filter& child : filter.children) logic.children.push_back(logic_of(child));
   return logic;
 }
 
 Logic EntryRule::logic() const {
   Logic all;
-  Logic any{.form = Form::any};
+  Logic any{.form = Logic::Form::any};
   for (const Filter* leaf : all_of) all.children.push_back(on_entry(*leaf));
   for (const Filter* leaf : any_of) any.children.push_back(on_entry(*leaf));
   if (!any_of.empty()) all.children.push_back(std::move(any));

@@ -17,7 +17,7 @@ using brapi::Verdict;
 constexpr std::string_view kIds = "DbIds.";
 constexpr std::string_view kAny = "Any of these.";
 
-struct StudyArgs {
+struct FindStudyArgs {
   Text alias = alias_arg();
   Text crop{"Common name."};
   Texts trialTypes{"Study types."};
@@ -31,7 +31,7 @@ struct StudyArgs {
   Extra extraFilters = extra_filters_arg();
 };
 
-struct GermplasmArgs {
+struct FindGermplasmArgs {
   Text alias = alias_arg();
   Texts names{kAny};
   Texts germplasmDbIds{kAny};
@@ -47,7 +47,7 @@ struct GermplasmArgs {
   Extra extraFilters = extra_filters_arg();
 };
 
-struct VariableArgs {
+struct FindVariableArgs {
   Text alias = alias_arg();
   Texts variables{kIds};
   Texts variableNames{kAny};
@@ -63,7 +63,7 @@ struct VariableArgs {
   Extra extraFilters = extra_filters_arg();
 };
 
-struct ObservationArgs {
+struct FindObservationArgs {
   Text alias = alias_arg();
   Texts studies{kIds};
   Texts germplasm{kIds};
@@ -80,7 +80,7 @@ struct ObservationArgs {
   Extra extraFilters = extra_filters_arg();
 };
 
-struct ImageArgs {
+struct FindImageArgs {
   Text alias = alias_arg();
   Texts images{kIds};
   Texts observationUnits{kIds};
@@ -100,7 +100,7 @@ struct BoxArgs {
   Arg<std::optional<double>> maxLon{"East.", {.min = -180, .max = 180}};
 };
 
-struct LocationArgs {
+struct FindLocationArgs {
   Text alias = alias_arg();
   Texts locations{kIds};
   Texts locationNames{kAny};
@@ -113,7 +113,7 @@ struct LocationArgs {
   Extra extraFilters = extra_filters_arg();
 };
 
-struct VariantArgs {
+struct FindVariantArgs {
   Text alias = alias_arg();
   Texts variantSets{kIds};
   Texts variants{kIds};
@@ -135,7 +135,7 @@ struct PlacedFindings {
   std::string coordinateAxisOrder;
 };
 
-Result<Findings> find_studies(BrapiTools& tools, const StudyArgs& args, Call& call) {
+Result<Findings> find_studies(BrapiTools& tools, const FindStudyArgs& args, Call& call) {
   return TRY(Finding::begin(tools, call, "studies", arguments_of(args),
                             {{"programName", "programName additionalInfo.programName"},
                              {"studyType"},
@@ -145,7 +145,7 @@ Result<Findings> find_studies(BrapiTools& tools, const StudyArgs& args, Call& ca
       ->run();
 }
 
-Result<Findings> find_germplasm(BrapiTools& tools, const GermplasmArgs& args, Call& call) {
+Result<Findings> find_germplasm(BrapiTools& tools, const FindGermplasmArgs& args, Call& call) {
   const auto finding = TRY(Finding::begin(
       tools, call, "germplasm", arguments_of(args),
       {{"commonCropName"}, {"genus"}, {"species"}, {"collection"}, {"countryOfOriginCode"}}));
@@ -163,7 +163,7 @@ Result<Findings> find_germplasm(BrapiTools& tools, const GermplasmArgs& args, Ca
   return finding->run();
 }
 
-Result<RankedFindings> find_variables(BrapiTools& tools, const VariableArgs& args, Call& call) {
+Result<RankedFindings> find_variables(BrapiTools& tools, const FindVariableArgs& args, Call& call) {
   const auto finding =
       TRY(Finding::begin(tools, call, "variables", arguments_of(args),
                          {{"ontologyDbId", "ontologyDbId ontologyReference.ontologyDbId"},
@@ -200,7 +200,7 @@ Result<std::optional<std::int64_t>> unscoped_excess(Finding& finding, const Work
   return probe->total();
 }
 
-Result<Findings> find_observations(BrapiTools& tools, const ObservationArgs& args, Call& call) {
+Result<Findings> find_observations(BrapiTools& tools, const FindObservationArgs& args, Call& call) {
   const auto finding =
       TRY(Finding::begin(tools, call, "observations", arguments_of(args),
                          {{"observationVariableName"},
@@ -225,7 +225,7 @@ Result<Findings> find_observations(BrapiTools& tools, const ObservationArgs& arg
   return finding->finish(std::move(sample));
 }
 
-Result<Findings> find_images(BrapiTools& tools, const ImageArgs& args, Call& call) {
+Result<Findings> find_images(BrapiTools& tools, const FindImageArgs& args, Call& call) {
   const auto finding = TRY(Finding::begin(
       tools, call, "images", arguments_of(args),
       {{"mimeType"}, {"studyName"}, {"observationUnitName"}, {"descriptiveOntologyTerms"}}));
@@ -233,7 +233,7 @@ Result<Findings> find_images(BrapiTools& tools, const ImageArgs& args, Call& cal
   return finding->run();
 }
 
-Result<PlacedFindings> find_locations(BrapiTools& tools, const LocationArgs& args, Call& call) {
+Result<PlacedFindings> find_locations(BrapiTools& tools, const FindLocationArgs& args, Call& call) {
   json::object arguments = arguments_of(args);
   if (*args.countryNames) {
     std::vector<std::string> codes = args.countryCodes->value_or(std::vector<std::string>());
@@ -264,7 +264,7 @@ Result<PlacedFindings> find_locations(BrapiTools& tools, const LocationArgs& arg
                         .coordinateAxisOrder = swapped ? "swapped" : "spec"};
 }
 
-Result<Findings> find_variants(BrapiTools& tools, const VariantArgs& args, Call& call) {
+Result<Findings> find_variants(BrapiTools& tools, const FindVariantArgs& args, Call& call) {
   if (*args.end && *args.start >= *args.end)
     return fail(kInvalidArguments, "start must be less than end.");
   return TRY(Finding::begin(tools, call, "variants", arguments_of(args),
