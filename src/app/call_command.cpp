@@ -58,7 +58,9 @@ std::string as_text(const mcp::ToolOutput& output, bool as_json) {
   if (as_json) return to_text(json::object{{"content", output.content.blocks}}) + "\n";
   std::string text;
   for (const json::value& block : output.content.blocks) {
-    text += string_at(block.as_object(), "text").value_or("(Use --json for the binary content.)");
+    text +=
+        string_at(block.as_object(), "text")
+            .value_or("(An image. --json gives its bytes, and `labport sql --plot` saves a plot.)");
     text += '\n';
   }
   return text;

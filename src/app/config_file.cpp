@@ -94,6 +94,9 @@ class Reader {
   }
 
   [[nodiscard]] std::string located(const std::string& path) const {
+    // No shell has seen the file.
+    if (const auto home = settings_.variables.text("HOME"); home && path.starts_with("~/"))
+      return *home + path.substr(1);
     return path.contains("://") ? path : (folder_ / path).native();
   }
 

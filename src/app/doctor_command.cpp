@@ -4,9 +4,9 @@
 
 #include "app/commands.h"
 #include "app/config_file.h"
-#include "app/http_settings.h"
 #include "app/readable.h"
 #include "app/server.h"
+#include "app/unheeded.h"
 #include "base/atomic_file.h"
 #include "base/text.h"
 #include "brapi/aliases.h"
@@ -110,6 +110,15 @@ Result<Finding> check_output(const Probe& call) {
   return Finding{.summary = "files can be written there"};
 }
 
+Result<Finding> count_tools(const Probe& call) {
+  return Finding{.summary = fmt::format("{} tools", call.server.registry().tools().size())};
+}
+
+std::optional<std::string> arranger_of(const Settings& given) {
+  return given.catalogues.arranger_flag.or_else(
+      [&] { return given.variables.text("ARRANGER_BASE_URL"); });
+}
+
 class Doctor {
  public:
   Doctor(Variables variables, const Work& work) : variables_(std::move(variables)), work_(work) {}
@@ -159,8 +168,7 @@ Result<void> check_sources(const Settings& given, Doctor& doctor) {
                   [&](const std::string& config) { return !config.starts_with(id + '='); });
     TRY(doctor.check("catalogue " + id, one, check_catalogues));
   }
-  if (const auto url = given.catalogues.arranger_flag.or_else(
-          [&] { return given.variables.text("ARRANGER_BASE_URL"); })) {
+  if (const auto url = arranger_of(given)) {
     TRY(doctor.check("arranger", {.catalogues = {.arranger_flag = url}}, check_catalogues));
   }
   if (given.brapi_flags.empty()) return {};
@@ -190,6 +198,13 @@ Result<ExitStatus> run_doctor(Settings flags, const std::stop_token& stop) {
     TRY(doctor.check("output " + *flags.output_directory,
                      {.output_directory = flags.output_directory, .brapi_flags = {""}},
                      check_output));
+  }
+  if (doctor.failures == 0) {
+    // Some faults, such as a misspelt tool, show only as `serve` starts.
+    Settings whole = flags;
+    whole.may_serve_http = true;
+    whole.catalogues.arranger_flag = arranger_of(flags);
+    TRY(doctor.check("all together", whole, count_tools));
   }
   for (const std::string& warning : unheeded_variables(flags.variables))
     TRY(print("note  " + warning + '\n'));

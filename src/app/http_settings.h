@@ -13,7 +13,4 @@ namespace labport::app {
 [[nodiscard]] Result<std::optional<mcp::http::Settings>> read_http_settings(
     const Variables& variables, const std::optional<std::string>& flag, bool as_arranger);
 
-// A warning for each variable of the replaced servers that is set, but has no effect here.
-[[nodiscard]] std::vector<std::string> unheeded_variables(const Variables& variables);
-
 }  // namespace labport::app

@@ -112,7 +112,9 @@ void print_error(const Error& error) {
   // A SQL error shows the query's line, and marks a place beneath it.
   std::vector<std::string> lines;
   for (const auto line : std::views::split(error.message, '\n')) {
-    lines.push_back(escaped(std::string_view(line)));
+    std::string untabbed(line.begin(), line.end());
+    std::ranges::replace(untabbed, '\t', ' ');
+    lines.push_back(escaped(untabbed));
   }
   const std::string text = fmt::format("labport: {} ({})\n{}\n", join(lines, "\n  "),
                                        error.reason.id, error.reason.hint);

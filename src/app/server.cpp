@@ -22,7 +22,7 @@ std::string overview_of(const mcp::Registry& registry) {
         std::pair("load_catalogue", "catalogues (load_catalogue)"),
         std::pair("brapi_find_observations",
                   "breeding databases (any brapi_ tool's dataframe; loadLimit 1 makes one of a "
-                  "short list)")}) {
+                  "short list, unless it has one row)")}) {
     if (registry.find_tool(tool)) sources.emplace_back(source);
   }
   if (sources.size() < 2 || !registry.find_tool("dataframe_query")) return "";
@@ -97,7 +97,11 @@ Result<void> Server::add_everything(const Settings& settings) {
     registry_.add_instructions(overview);
   if (library_) registry_.begin_toolsets({"workspace", "mzml"});
   tools::add_job_tools(job_tools_);
-  return registry_.check_wanted();
+  return registry_.finish_picking().transform_error([](Error error) {
+    error.message +=
+        " Exports need --output-dir and stdio; dropping and writing each need a variable.";
+    return error;
+  });
 }
 
 Result<std::unique_ptr<Server>> Server::create(Settings settings) {

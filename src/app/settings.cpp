@@ -2,6 +2,7 @@
 
 #include "app/config_file.h"
 #include "app/http_settings.h"
+#include "app/unheeded.h"
 #include "mcp/limits.h"
 
 namespace labport::app {

@@ -21,7 +21,9 @@ namespace plot = workspace::plot;
 constexpr Reason kNoSuchTable{
     .id = workspace::kMissingTable.id,
     .code = workspace::kMissingTable.code,
-    .hint = "The tables are runs, spectra, the catalogues, and those that --table and --load add."};
+    .hint =
+        "The tables are runs, spectra, the catalogues, and those that --table and --load add. "
+        "./labport.toml is read only if no flag names a source."};
 
 // NAME=REST, where NAME is fit for a table.
 Result<std::pair<std::string, std::string>> split_named(const std::string& text,
@@ -161,6 +163,9 @@ class SqlSession {
       if (!table) continue;
       std::string wanted = std::exchange(found, true) ? name + '_' + std::string(key) : name;
       if (object_at(result, name) != nullptr) wanted = key;
+      if (wanted == name && member(value, {"rowCount"}) == 0) {
+        warnings.push_back(fmt::format("{} gave no rows for {}.", tool, name));
+      }
       if (wanted == name || !workspace_.find(access_, wanted)) {
         TRY(workspace_.rename(access_, *table, wanted));
       }

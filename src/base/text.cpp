@@ -24,20 +24,6 @@ std::optional<Number> parse_whole(std::string_view text) {
   return number;
 }
 
-std::size_t edit_distance(std::string_view from, std::string_view to) {
-  std::vector<std::size_t> row(to.size() + 1);
-  std::ranges::iota(row, std::size_t{0});
-  for (const char letter : from) {
-    std::size_t diagonal = row[0]++;
-    for (std::size_t i = 1; i < row.size(); ++i) {
-      const std::size_t substitution = diagonal + (letter == to[i - 1] ? 0 : 1);
-      diagonal = row[i];
-      row[i] = std::min({substitution, row[i] + 1, row[i - 1] + 1});
-    }
-  }
-  return row.back();
-}
-
 }  // namespace
 
 std::string_view trim(std::string_view text) {
@@ -98,6 +84,20 @@ std::string quote(std::string_view text) {
   if (text.size() <= kLongestQuote) return fmt::format("\"{}\"", text);
   return fmt::format("\"{}…\"",
                      text.substr(0, simdutf::trim_partial_utf8(text.begin(), kLongestQuote)));
+}
+
+std::size_t edit_distance(std::string_view from, std::string_view to) {
+  std::vector<std::size_t> row(to.size() + 1);
+  std::ranges::iota(row, std::size_t{0});
+  for (const char letter : from) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t i = 1; i < row.size(); ++i) {
+      const std::size_t substitution = diagonal + (letter == to[i - 1] ? 0 : 1);
+      diagonal = row[i];
+      row[i] = std::min({substitution, row[i] + 1, row[i - 1] + 1});
+    }
+  }
+  return row.back();
 }
 
 std::string did_you_mean(std::string_view given, std::span<const std::string> names) {

@@ -31,6 +31,9 @@ std::size_t replace_invalid_utf8(std::string& text);
 // `text` in double quotes, cut short if long, for use in a message.
 [[nodiscard]] std::string quote(std::string_view text);
 
+// The fewest bytes to insert, remove or replace.
+[[nodiscard]] std::size_t edit_distance(std::string_view from, std::string_view to);
+
 // ` Did you mean "x"?` for the name nearest to `given`, or "" when none is near.
 [[nodiscard]] std::string did_you_mean(std::string_view given, std::span<const std::string> names);
 

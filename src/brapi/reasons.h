@@ -5,9 +5,10 @@
 
 namespace labport::brapi {
 
-inline constexpr Reason kUnknownAlias{.id = "unknown_alias",
-                                      .code = ErrorCode::not_found,
-                                      .hint = "Call brapi_connect with this alias first."};
+inline constexpr Reason kUnknownAlias{
+    .id = "unknown_alias",
+    .code = ErrorCode::not_found,
+    .hint = "Pass an `alias` that exists, or call brapi_connect with this one first."};
 
 inline constexpr Reason kNoBaseUrl{
     .id = "alias_base_url_unset",

@@ -4,6 +4,7 @@
 
 #include "brapi/fields.h"
 #include "brapi/plan.h"
+#include "brapi/unmatched.h"
 
 namespace labport::brapi {
 namespace {
@@ -29,16 +30,20 @@ Result<std::optional<std::vector<std::string>>> look_up(const Connection& connec
     if (has_word(keys, filter.key)) filters[filter.key] = to_json(filter.values);
   }
   if (filters.empty() || !connection.can_list(noun)) return std::nullopt;
+  const Search wanted = search_for(noun, filters);
+  UnmatchedValues unmatched(wanted.filters);
   std::vector<std::string> ids;
   const auto take = [&](const json::object& row) -> Result<void> {
+    unmatched.see(row);
     if (auto id = unless_blank(text_at(row, noun_named(noun).id))) ids.push_back(*std::move(id));
     return {};
   };
-  const Result<Found> found = find(connection, search_for(noun, filters), take, work);
+  Result<Found> found = find(connection, wanted, take, work);
   if (!found) {
     TRY(caveats.excuse(found.error(), fmt::format("the {} for {}", noun, to_text(filters))));
     return std::nullopt;
   }
+  unmatched.report(found->caveats);
   caveats.add(found->caveats, fmt::format("Looking up {}: ", noun));
   if (found->unverified.empty() || has_more_than(connection, noun, found->rows, work)) {
     std::erase_if(search.filters,

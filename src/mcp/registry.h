@@ -62,8 +62,9 @@ class Registry {
   void add(Prompt prompt);
   void add_instructions(std::string_view paragraph);
 
-  // Fails with `invalid_setting` if something that was wanted has not been added.
-  [[nodiscard]] Result<void> check_wanted() const;
+  // Once all is added. If only some was wanted, the instructions say so. Fails with
+  // `invalid_setting` if something that was wanted has not been added.
+  [[nodiscard]] Result<void> finish_picking();
 
   [[nodiscard]] const std::deque<Tool>& tools() const { return tools_; }
   [[nodiscard]] const std::deque<Resource>& resources() const { return resources_; }

@@ -55,6 +55,25 @@ void ColumnSurvey::Misfits::add(std::string_view text, std::int64_t row) {
   first_row = row;
 }
 
+void ColumnSurvey::DottedIds::add(std::string_view text, const std::optional<Number>& number) {
+  if (!possible) return;
+  const std::optional<std::string_view> counter = second_counter(text);
+  if (!counter || !number) {
+    *this = {.possible = false};
+    return;
+  }
+  fewest_digits = std::min(fewest_digits, counter->size());
+  if (counter->ends_with('0') && counter->size() > padded_digits) {
+    padded = text;
+    padded_digits = counter->size();
+  }
+  if (digits_of.emplace(number->real, counter->size()).first->second != counter->size() &&
+      clash.empty()) {
+    clash = fmt::format("{} and {}", quote(text),
+                        quote(fmt::format("{:.{}f}", number->real, digits_of[number->real])));
+  }
+}
+
 void ColumnSurvey::add(const RawCell& cell, std::int64_t row, const Options& options) {
   if (cell.text.empty()) return;
   if (is_missing_mark(cell.text)) {
@@ -71,6 +90,7 @@ void ColumnSurvey::add(const RawCell& cell, std::int64_t row, const Options& opt
 void ColumnSurvey::add_as_number(const RawCell& cell, std::int64_t row) {
   const std::array readings{number_in(cell, DecimalMark::point),
                             number_in(cell, DecimalMark::comma)};
+  dotted_ids_.add(cell.text, readings[kPoint]);
   constexpr double kYear2000 = 36'526;
   constexpr double kYear2050 = 54'789;
   if (const std::optional<Number>& number = readings[kPoint]) {
@@ -151,6 +171,19 @@ std::optional<Reading> ColumnSurvey::as_number(const std::string& name, const Ha
     return stays_text(
         name, fmt::format("{} may be an id. CAST it if it is a number.", quote(id_like_)), report);
   }
+  if (dotted_ids_.possible && !dotted_ids_.clash.empty()) {
+    return stays_text(name,
+                      fmt::format("{} may be two ids, but would be one number. CAST it if it holds "
+                                  "numbers.",
+                                  dotted_ids_.clash),
+                      report);
+  }
+  if (dotted_ids_.possible && dotted_ids_.padded_digits > dotted_ids_.fewest_digits) {
+    report.warnings.push_back(
+        fmt::format("Column {} was read as numbers, so {} lost its last zero. If it holds ids, "
+                    "name it in `text_columns`.",
+                    quote(name), quote(dotted_ids_.padded)));
+  }
   if (real && beyond_double_) return stays_text(name, "a DOUBLE would round it.", report);
   if (mark == DecimalMark::comma && (!point || !two_way_number_.empty())) {
     report.notes.push_back(fmt::format("Column {} has a decimal comma.", quote(name)));
@@ -170,10 +203,11 @@ std::optional<Reading> ColumnSurvey::as_moment(const std::string& name, Report& 
   const bool month_first = not_moment_[1].none();
   if (!by_format && !day_first && !month_first) return std::nullopt;
   if (!by_format && day_first && month_first && !two_way_date_.empty()) {
+    const char separator = two_way_date_.at(two_way_date_.find_first_not_of("0123456789"));
     return stays_text(name,
-                      fmt::format("the date {} reads two ways. Pass `date_format`, such as "
-                                  "\"%d/%m/%Y\".",
-                                  quote(two_way_date_)),
+                      fmt::format("the date {0} reads two ways. Pass `date_format`, such as "
+                                  "\"%d{1}%m{1}%Y\".",
+                                  quote(two_way_date_), separator),
                       report);
   }
   if (instants_ > 0 && instants_ < filled_) {

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <string>
+#include <unordered_map>
 
 #include "tables/grid.h"
 #include "tables/spelling.h"
@@ -49,6 +50,18 @@ class ColumnSurvey {
     [[nodiscard]] bool none() const { return count == 0; }
   };
 
+  // Ids such as 1.1 and 1.10, which as numbers would be one.
+  struct DottedIds {
+    bool possible = true;                               // Of every cell.
+    std::unordered_map<double, std::size_t> digits_of;  // After the point, in the first spelling.
+    std::string padded;                                 // A cell such as 1.10.
+    std::size_t padded_digits = 0;
+    std::size_t fewest_digits = std::string::npos;
+    std::string clash;  // Two spellings of one number.
+
+    void add(std::string_view text, const std::optional<Number>& number);
+  };
+
   void add_as_number(const RawCell& cell, std::int64_t row);
   void add_as_moment(std::string_view text, std::int64_t row, const Options& options);
   // Each gives nothing if the cells are not of its kind, and the text reading if they are unclear.
@@ -67,9 +80,10 @@ class ColumnSurvey {
   std::array<bool, 2> fractional_{};   // By DecimalMark.
   std::string two_way_number_;         // A cell that the two marks read differently.
   std::string id_like_;                // A cell such as 1E3.
-  Misfits amounts_;                    // Cells such as 5 mg.
-  std::int64_t quoted_numbers_ = 0;    // JSON strings such as "0.5".
-  std::int64_t day_counts_ = 0;        // Numbers that a spreadsheet could show as recent dates.
+  DottedIds dotted_ids_;
+  Misfits amounts_;                  // Cells such as 5 mg.
+  std::int64_t quoted_numbers_ = 0;  // JSON strings such as "0.5".
+  std::int64_t day_counts_ = 0;      // Numbers that a spreadsheet could show as recent dates.
   bool certainly_real_ = false;
   bool beyond_double_ = false;  // An integer that a DOUBLE would round.
 

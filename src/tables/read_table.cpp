@@ -155,6 +155,11 @@ Result<Report> read_table(db::Database& database, const SourceFile& file, const 
   Report report;
   const Grid grid = TRY(split(database, file, scratch, options, report));
   const Layout layout = TRY(find_layout(grid, options, report));
+  for (const std::string& name : options.text_columns) {
+    if (!options.text_columns_exist || std::ranges::contains(layout.names, name)) continue;
+    return fail(kInvalidArguments, "`text_columns` names {}, but the header does not.{}",
+                quote(name), did_you_mean(name, layout.names));
+  }
   const std::vector<Chosen> chosen = choose_columns(TRY(survey(grid, layout, options, report)),
                                                     layout, grid.separator, options, report);
   if (chosen.empty()) return fail(kBadTable, "{} has no columns.", quote(file.name()));

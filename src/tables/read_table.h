@@ -29,6 +29,7 @@ struct Options {
   bool header = true;
   std::size_t max_columns = 10'000;
   std::vector<std::string> text_columns;  // They stay as written, whatever they look like.
+  bool text_columns_exist = false;        // So that one that does not is an error.
 };
 
 struct Report {

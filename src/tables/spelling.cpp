@@ -174,6 +174,14 @@ std::optional<Number> read_number(std::string_view text, DecimalMark mark) {
   });
 }
 
+std::optional<std::string_view> second_counter(std::string_view text) {
+  Cursor in{text};
+  if (in.digits().empty() || !in.skip(".")) return std::nullopt;
+  const std::string_view counter = in.digits();
+  const bool counts = counter == "0" || (!counter.starts_with('0') && small_number(counter) > 0);
+  return counts && in.rest.empty() ? std::optional(counter) : std::nullopt;
+}
+
 bool resembles_amount(std::string_view text) {
   constexpr std::size_t kLongestUnit = 8;
   Cursor in{text};

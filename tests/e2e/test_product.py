@@ -139,6 +139,65 @@ def test_the_doctor_finds_each_fault(project, brapi_remote):
     assert "ok    brapi lab" in done.stdout
 
 
+def test_the_doctor_refuses_what_serve_would(tmp_path):
+    (tmp_path / "labport.toml").write_text('data = "."\ntools = ["mzlm"]')
+    done = run("doctor", cwd=tmp_path)
+    assert done.returncode == 1 and 'Did you mean "mzml"' in done.stdout
+
+
+def test_a_misspelt_variable_gets_a_warning(tmp_path):
+    (tmp_path / "labport.toml").write_text('data = "."\n[variables]\nLABPORT_SQL_MAXROWS = 3')
+    env = {"BRAPI_SPIL_MAX_ROWS": 3, "MCP_TOOL_TIMEOUT": 1, "BRAPI_LAB_API_KEY_HEADER": "Key"}
+    for said in (
+        run("doctor", cwd=tmp_path, env=env).stdout,
+        run("serve", cwd=tmp_path, env=env, input="").stderr,
+    ):
+        assert re.findall(r"(\w+) has no effect. Did you mean (\w+)", said) == [
+            ("BRAPI_SPIL_MAX_ROWS", "BRAPI_SPILL_MAX_ROWS"),
+            ("LABPORT_SQL_MAXROWS", "LABPORT_SQL_MAX_ROWS"),
+        ]
+
+
+def test_a_path_in_the_file_may_start_at_home(project):
+    (project / "other" / "labport.toml").write_text('[catalogue]\ndonors = "~/donors.csv"')
+    query = ("sql", "SELECT count(*) AS n FROM donors")
+    assert run(*query, cwd=project / "other", env={"HOME": project}).stdout.split() == ["n", "3"]
+
+
+def test_single_tools_still_come_with_the_rules(start, tmp_path):
+    server = start("serve", "--data", tmp_path, "--tools", "list_files")
+    assert "Pass on every warning" in server.hello["instructions"]
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "key", "good", "slip"),
+    [
+        ("find_observations", {}, "studies", ["north", "south"], "South"),
+        ("find_observations", {}, "trials", ["yield-2025"], "yield-2024"),
+        ("find_observations", {"studies": ["north"]}, "variables", ["yield"], "hieght"),
+        ("find_germplasm", {}, "names", ["synthetic l01"], "L5"),
+        ("build_phenotype_matrix", {"studies": ["north"]}, "germplasm", ["L01", "L02"], "L5"),
+        ("build_phenotype_matrix", {"studies": ["north"]}, "variables", ["yield"], "hieght"),
+        ("germplasm_performance", {"germplasmDbId": "L05"}, "variables", ["yield"], "Height"),
+        ("germplasm_performance", {"germplasmDbId": "L05"}, "studyDbIds", ["north"], "suoth"),
+    ],
+)
+def test_a_value_that_matches_nothing_beside_good_ones_is_named(
+    start, tool, arguments, key, good, slip
+):
+    server = start("serve", "--demo")
+    usual = server.call(f"brapi_{tool}", **arguments, **{key: good})["warnings"]
+    given = server.call(f"brapi_{tool}", **arguments, **{key: [*good, slip]})["warnings"]
+    (added,) = [warning for warning in given if warning not in usual]
+    assert slip in added and not any(value in added for value in good)
+
+
+def test_sql_says_that_a_call_found_nothing():
+    load = 'o=brapi_find_observations:{"studies": ["North"]}'
+    done = run("sql", "SELECT count(*) FROM o", "--demo", "--load", load)
+    assert done.returncode == 0 and "gave no rows for o" in done.stderr
+
+
 @pytest.mark.parametrize("host", ["claude", "cursor", "vscode", "codex", "lmstudio"])
 def test_a_host_s_entry_starts_the_same_server_from_anywhere(project, host):
     name = 'my "runs" \\ é'

@@ -145,6 +145,17 @@ def test_which_files_are_runs(lab, load):
     lab.fails("outside_root", "load_runs", directory="..")
 
 
+def test_runs_below_that_were_not_read_are_named(open_lab):
+    lab = open_lab()
+    for name in ("a.mzML", "day2/b.mzML", "2025/may/c.mzML", "notes/d.txt"):
+        (lab.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (lab.folder / name).write_bytes(syn.document())
+    (warning,) = lab.call("load_runs")["warnings"]
+    assert warning.startswith("day2, 2025/may: ") and "`recursive`" in warning
+    assert lab.call("load_runs", recursive=True)["warnings"] == []
+    assert lab.call("load_runs", pattern="a*")["warnings"] == []
+
+
 def test_a_directory_that_cannot_be_searched_is_named(open_lab):
     lab = open_lab()
     (lab.folder / "a.mzML").write_bytes(syn.document())

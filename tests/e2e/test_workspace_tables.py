@@ -342,3 +342,33 @@ def test_a_workbook_that_unpacks_past_memory_fails_alone(open_lab):
             part.write(b"<a/>" * (1 << 18))
     lab.fails("query_out_of_memory", "load_table", file="a.xlsx")
     assert Loaded(lab, "a\n1\n").rows == [(1,)]
+
+
+@pytest.mark.parametrize("name", ["plots.csv", "plots.xlsx"])
+@pytest.mark.parametrize(
+    ("cells", "expected", "warned"),
+    [
+        (["1.1", "1.2", "1.10"], ["1.1", "1.2", "1.10"], '"1.10" and "1.1" may be two ids'),
+        (["2.20", "0.0", "2.2"], ["2.20", "0.0", "2.2"], '"2.2" and "2.20" may be two ids'),
+        (["1.2", "1.10"], [1.2, 1.1], "`text_columns`"),
+        (["1.10", "2.25"], [1.1, 2.25], None),
+        (["1.1", "1.10", "0.05"], [1.1, 1.1, 0.05], None),
+        (["1.1", "1.10", "3"], [1.1, 1.1, 3.0], None),
+    ],
+)
+def test_ids_of_block_and_plot_stay_apart(lab, name, cells, expected, warned):
+    rows = [("plot", "line"), *((cell, "A") for cell in cells)]
+    content = as_workbook(rows) if name.endswith("xlsx") else "\n".join(map(",".join, rows))
+    loaded = lab.call("load_table", file=save(lab, content, name))
+    assert [plot for (plot,) in lab.rows_of(loaded["dataframe"], "plot")] == expected
+    assert [warned in text for text in loaded["warnings"]] == ([True] if warned else [])
+    kept = lab.call("load_table", file=name, text_columns=["plot"])
+    assert [plot for (plot,) in lab.rows_of(kept["dataframe"], "plot")] == cells
+    lab.fails("invalid_arguments", "load_table", file=name, text_columns=["plto"])
+
+
+def test_the_date_format_that_is_suggested_works(lab):
+    name = save(lab, "sample,taken\na,02.03.2024\n")
+    (warning,) = lab.call("load_table", file=name)["warnings"]
+    loaded = lab.call("load_table", file=name, date_format=warning.split('"')[-2])
+    assert lab.rows_of(loaded["dataframe"], "taken") == [("2024-03-02",)]

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "brapi/fields.h"
 #include "brapi/reasons.h"
+#include "brapi/unmatched.h"
 
 namespace labport::brapi {
 namespace {
@@ -185,6 +186,18 @@ class StudyReader {
   bool embeds_ = false;
 };
 
+void warn_of_unmatched(const Filters& filters, Phenotypes& found) {
+  if (found.observations.empty() || found.caveats.truncated()) return;
+  for (const auto& [key, field] : {std::pair("germplasmDbIds", &Observation::germplasm),
+                                   std::pair("observationVariableDbIds", &Observation::variable)}) {
+    const auto filter = std::ranges::find(filters, key, &Filter::key);
+    if (filter == filters.end()) continue;
+    auto absent = filter->values | std::ranges::to<std::set>();
+    for (const Observation& one : found.observations) absent.erase(one.*field);
+    if (!absent.empty()) found.caveats.warn(no_row_has(key, {absent.begin(), absent.end()}));
+  }
+}
+
 }  // namespace
 
 Result<Phenotypes> fetch_phenotypes(const Connection& connection,
@@ -223,6 +236,7 @@ Result<Phenotypes> fetch_phenotypes(const Connection& connection,
                     "filter. Each is counted once.",
                     repeated));
   }
+  warn_of_unmatched(filters, all);
   return all;
 }
 

@@ -30,8 +30,9 @@ struct Remark {
 };
 
 struct RunList {
-  std::vector<std::string> files;  // Sorted.
-  std::vector<Remark> unlisted;    // Subdirectories that could not be searched.
+  std::vector<std::string> files;   // Sorted.
+  std::vector<Remark> unlisted;     // Subdirectories that could not be searched.
+  std::vector<Remark> passed_over;  // Some that hold runs, but were not to be searched.
 };
 
 // The runs in `directory` whose own name matches `pattern`. Hidden files and links to directories

@@ -84,41 +84,6 @@ class Collector {
 
 }  // namespace
 
-Result<RunList> find_runs(const DataRoot& root, std::string_view directory,
-                          const std::string& pattern, bool recursive, const Work& work) {
-  if (pattern.find_first_of(std::string_view("/\0", 2)) != std::string::npos) {
-    return fail(kInvalidArguments, "pattern matches single names; put the path in directory.");
-  }
-  RunList runs;
-  const RootedPath top = TRY(root.resolve(directory));
-  for (std::vector<RootedPath> pending{top}; !pending.empty();) {
-    TRY(work.check());
-    const RootedPath current = std::move(pending.back());
-    pending.pop_back();
-    const Result<std::vector<DirectoryEntry>> entries = root.list(current);
-    if (!entries) {
-      if (current.relative == top.relative) return std::unexpected(entries.error());
-      runs.unlisted.emplace_back(current.relative, entries.error().message);
-      continue;
-    }
-    for (const DirectoryEntry& entry : *entries) {
-      const std::string name = fs::path(entry.relative).filename();
-      // Such as the ._run.mzML that macOS leaves beside each file on a shared drive.
-      if (name.starts_with('.')) continue;
-      if (entry.is_directory) {
-        if (recursive && entry.relative == entry.target.relative) pending.push_back(entry.target);
-      } else if (has_mzml_suffix(entry.target.relative) && glob_matches(pattern, name)) {
-        runs.files.push_back(entry.relative);
-      }
-    }
-  }
-  if (runs.files.empty()) {
-    return fail(kNoRuns, "No mzML file in {} matches {}.", quote(directory), quote(pattern));
-  }
-  std::ranges::sort(runs.files);
-  return runs;
-}
-
 Result<BatchReport> each_run(const RunBatch& batch, const Read& read,
                              const std::function<Result<void>(const Remark&)>& on_failure) {
   const std::size_t threads = batch.library.options().threads;

@@ -292,8 +292,8 @@ void add_finders(mcp::Registry& registry, BrapiTools& tools) {
       "Find measured traits and their scales. Pass their ids to brapi_find_observations.",
       find_variables);
   add("find_observations",
-      "Fetch raw observations, then query the dataframe. Name studies or trials. For means, use "
-      "brapi_build_phenotype_matrix.",
+      "Fetch raw observations, then query the dataframe, whose `value` is text: TRY_CAST it. "
+      "Name studies or trials. For means, use brapi_build_phenotype_matrix.",
       find_observations);
   add("find_images", "Find image records. brapi_get_image shows the pictures.", find_images);
   add("find_locations", "Find field sites. Pass their ids to brapi_find_studies.", find_locations);

@@ -85,10 +85,12 @@ Finding::Finding(BrapiTools& tools, Call& call, brapi::ConnectionPtr server, std
       table_(tools, *connection, call,
              fmt::format("brapi_find_{}", noun == "calls" ? "genotype_calls" : noun), arguments),
       rows_(table_.collector(brapi::count_of(member(arguments, "loadLimit")))),
-      tally_(std::move(tallied)) {}
+      tally_(std::move(tallied)),
+      unmatched_(search.filters) {}
 
 Result<void> Finding::take(const json::object& row) {
   tally_.add(row);
+  unmatched_.see(row);
   if (on_row) on_row(row);
   return rows_.add(row);
 }
@@ -99,6 +101,7 @@ Result<Findings> Finding::run() {
 
 Result<Findings> Finding::finish(brapi::Found found) {
   caveats.add(found.caveats);
+  unmatched_.report(caveats);
   const brapi::Noun noun = brapi::noun_named(search.noun);
   const std::string usual_keys =
       noun.name == "observations"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "brapi/find.h"
+#include "brapi/unmatched.h"
 #include "tools/brapi/common.h"
 
 namespace labport::tools::breeding {
@@ -48,6 +49,7 @@ class Finding {
   Table table_;
   brapi::Collector rows_;
   brapi::Tally tally_;
+  brapi::UnmatchedValues unmatched_;
 };
 
 }  // namespace labport::tools::breeding

@@ -72,6 +72,8 @@ Result<WalkReport> walk(BrapiTools& tools, const WalkArgs& args, Call& call) {
   report.nodesDataframe = TRY(nodes.publish(pedigree.caveats));
   if (!edges_fit || report.edgeCount > 0)
     report.edgesDataframe = TRY(edges.publish(pedigree.caveats));
+  if (std::ssize(report.nodes) == report.nodeCount && std::ssize(report.edges) == report.edgeCount)
+    return report;
   report.warnings.push_back(
       fmt::format("{} of {} nodes and {} of {} edges are shown. The dataframes have them all.",
                   report.nodes.size(), report.nodeCount, report.edges.size(), report.edgeCount));

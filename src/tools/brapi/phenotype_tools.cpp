@@ -65,6 +65,11 @@ std::vector<std::string> distinct(std::vector<std::string> ids) {
   return ids;
 }
 
+void warn_of_empty_studies(const brapi::Phenotypes& found, brapi::Caveats& caveats) {
+  if (found.empty_studies.empty()) return;
+  caveats.warn(fmt::format("No observations were found in: {}.", join(found.empty_studies, ", ")));
+}
+
 Result<MatrixReport> build_matrix(BrapiTools& tools, const MatrixArgs& args, Call& call) {
   const brapi::ConnectionPtr connection = TRY(connection_for(tools, *args.alias, call));
   const std::vector<std::string> studies = distinct(*args.studies);
@@ -78,9 +83,7 @@ Result<MatrixReport> build_matrix(BrapiTools& tools, const MatrixArgs& args, Cal
   filters.erase(filters.begin());
   const brapi::Phenotypes found = TRY(fetch_phenotypes(*connection, studies, filters, call.work()));
   caveats.add(found.caveats);
-  if (!found.empty_studies.empty())
-    caveats.warn(
-        fmt::format("No observations were found in: {}.", join(found.empty_studies, ", ")));
+  warn_of_empty_studies(found, caveats);
   const std::vector<brapi::Trait> traits = traits_of(found.observations);
   warn_of_unused_values(traits, caveats);
   const bool wide = *args.shape == "wide" && *args.aggregate != Aggregate::all;
@@ -141,7 +144,8 @@ Result<Performance> performance(BrapiTools& tools, const PerformanceArgs& args, 
   brapi::Caveats caveats;
   std::vector<std::string> studies =
       distinct(args.studyDbIds->value_or(std::vector<std::string>()));
-  if (studies.empty()) studies = TRY(studies_of(*connection, id, caveats, call.work()));
+  const bool named = !studies.empty();
+  if (!named) studies = TRY(studies_of(*connection, id, caveats, call.work()));
   const brapi::Search scope = brapi::search_for(
       "observations",
       {{"germplasmDbIds", id}, {"observationVariableDbIds", to_json(*args.variables)}});
@@ -150,7 +154,11 @@ Result<Performance> performance(BrapiTools& tools, const PerformanceArgs& args, 
   caveats.add(found.caveats);
   const std::vector<brapi::Trait> traits = traits_of(found.observations);
   warn_of_unused_values(traits, caveats);
-  if (traits.empty()) caveats.warn("No observations of this line were found.");
+  if (traits.empty()) {
+    caveats.warn("No observations of this line were found.");
+  } else if (named) {
+    warn_of_empty_studies(found, caveats);
+  }
   const auto observed = found.observations | std::views::transform(&brapi::Observation::study) |
                         std::ranges::to<std::set>();
   std::erase_if(studies, [&](const std::string& study) { return !observed.contains(study); });

@@ -15,6 +15,7 @@ struct LoadTableArgs {
       "Rows above the header, not counting empty ones. The default is to find the header.",
       {.min = 0, .max = 100'000}};
   Arg<bool> header{"False if no row names the columns.", true};
+  Arg<std::optional<std::vector<std::string>>> text_columns{"Columns of ids, to keep as written."};
 };
 
 struct TableResult {
@@ -52,12 +53,15 @@ Result<TableResult> load_table(WorkspaceTools& tools, const LoadTableArgs& args,
   const SourceFile file = TRY(root.open(*args.file).transform_error([&](Error error) {
     return with_neighbours(std::move(error), root, *args.file);
   }));
-  const tables::Options options{.sheet = *args.sheet,
-                                .encoding = *args.encoding,
-                                .date_format = *args.date_format,
-                                .decimal_mark = *args.decimal_mark,
-                                .skip_rows = *args.skip_rows,
-                                .header = *args.header};
+  const tables::Options options{
+      .sheet = *args.sheet,
+      .encoding = *args.encoding,
+      .date_format = *args.date_format,
+      .decimal_mark = *args.decimal_mark,
+      .skip_rows = *args.skip_rows,
+      .header = *args.header,
+      .text_columns = args.text_columns->value_or(std::vector<std::string>()),
+      .text_columns_exist = true};
   auto [dataframe, report] = TRY(tools.workspace.load_table(
       access_of(call), file, options, {.source = "load_table", .query = arguments_of(args)}));
   return TableResult{.dataframe = handle_of(*dataframe),

@@ -115,8 +115,8 @@ void add_remarks(std::vector<mzml::Remark> remarks, std::vector<std::string>& to
 
 Inline<Tally> tally_of(const mzml::RunBatch& batch, const mzml::BatchReport& report) {
   Tally tally{.file_count = batch.runs.files.size(), .failed_count = report.failures.size()};
-  for (const auto* remarks :
-       {&batch.runs.unlisted, &report.failures, &report.omissions, &report.warnings}) {
+  for (const auto* remarks : {&batch.runs.unlisted, &batch.runs.passed_over, &report.failures,
+                              &report.omissions, &report.warnings}) {
     add_remarks(*remarks, tally.warnings);
   }
   return {std::move(tally)};

@@ -22,6 +22,9 @@ Written with_safe_names(std::vector<SqlColumn> columns) {
 }
 
 Result<Written> save_parquet(Engine& engine, const SourceFile& file, const SaveTable& request) {
+  if (!request.options.text_columns.empty()) {
+    return fail(kInvalidArguments, "`text_columns` is not for Parquet, which is typed already.");
+  }
   const std::string source = fmt::format("read_parquet({}, hive_partitioning = false)",
                                          db::sql_text(file.path().native()));
   Written written = with_safe_names(TRY(engine.describe(source)));
