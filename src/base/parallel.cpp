@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <system_error>
 #include <thread>
 #include <vector>
 
@@ -39,7 +40,10 @@ Result<void> parallel_for(std::size_t count, std::size_t threads,
   };
   {
     std::vector<std::jthread> helpers;
-    for (std::size_t i = 1; i < std::min(threads, count); ++i) helpers.emplace_back(take_steps);
+    try {
+      for (std::size_t i = 1; i < std::min(threads, count); ++i) helpers.emplace_back(take_steps);
+    } catch (const std::system_error&) {  // NOLINT(*-empty-catch): fewer threads do the same work.
+    }
     take_steps();
   }
   return outcome;

@@ -1,5 +1,7 @@
 #include "base/thread_pool.h"
 
+#include <system_error>
+
 namespace labport {
 
 ThreadPool::~ThreadPool() {
@@ -17,7 +19,12 @@ void ThreadPool::post(Task task) {
     const std::scoped_lock lock(mutex_);
     queue_.push_back(std::move(task));
     if (queue_.size() > idle_ && threads_.size() < max_threads_ && !closing_) {
-      threads_.emplace_back([this] { serve(); });
+      try {
+        threads_.emplace_back([this] { serve(); });
+      } catch (const std::system_error&) {
+        // As in a container that limits threads. The task waits for one of those that there are.
+        if (threads_.empty()) throw;
+      }
     }
   }
   changed_.notify_one();

@@ -67,11 +67,8 @@ void ColumnSurvey::DottedIds::add(std::string_view text, const std::optional<Num
     padded = text;
     padded_digits = counter->size();
   }
-  if (digits_of.emplace(number->real, counter->size()).first->second != counter->size() &&
-      clash.empty()) {
-    clash = fmt::format("{} and {}", quote(text),
-                        quote(fmt::format("{:.{}f}", number->real, digits_of[number->real])));
-  }
+  const std::string& first = spellings.try_emplace(number->real, text).first->second;
+  if (first != text && clash.empty()) clash = fmt::format("{} and {}", quote(text), quote(first));
 }
 
 void ColumnSurvey::add(const RawCell& cell, std::int64_t row, const Options& options) {
@@ -90,7 +87,7 @@ void ColumnSurvey::add(const RawCell& cell, std::int64_t row, const Options& opt
 void ColumnSurvey::add_as_number(const RawCell& cell, std::int64_t row) {
   const std::array readings{number_in(cell, DecimalMark::point),
                             number_in(cell, DecimalMark::comma)};
-  dotted_ids_.add(cell.text, readings[kPoint]);
+  dotted_ids_.add(cell.text, readings.at(cell.text.contains(',') ? kComma : kPoint));
   constexpr double kYear2000 = 36'526;
   constexpr double kYear2050 = 54'789;
   if (const std::optional<Number>& number = readings[kPoint]) {

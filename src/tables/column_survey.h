@@ -53,7 +53,7 @@ class ColumnSurvey {
   // Ids such as 1.1 and 1.10, which as numbers would be one.
   struct DottedIds {
     bool possible = true;                               // Of every cell.
-    std::unordered_map<double, std::size_t> digits_of;  // After the point, in the first spelling.
+    std::unordered_map<double, std::string> spellings;  // The first of each.
     std::string padded;                                 // A cell such as 1.10.
     std::size_t padded_digits = 0;
     std::size_t fewest_digits = std::string::npos;

@@ -176,7 +176,7 @@ std::optional<Number> read_number(std::string_view text, DecimalMark mark) {
 
 std::optional<std::string_view> second_counter(std::string_view text) {
   Cursor in{text};
-  if (in.digits().empty() || !in.skip(".")) return std::nullopt;
+  if (in.digits().empty() || !(in.skip(".") || in.skip(","))) return std::nullopt;
   const std::string_view counter = in.digits();
   const bool counts = counter == "0" || (!counter.starts_with('0') && small_number(counter) > 0);
   return counts && in.rest.empty() ? std::optional(counter) : std::nullopt;

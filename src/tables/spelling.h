@@ -24,7 +24,7 @@ struct Number {
 // something as a number is none: 007, or more digits than a BIGINT holds.
 [[nodiscard]] std::optional<Number> read_number(std::string_view text, DecimalMark mark);
 
-// The digits after the point of a cell that could be two counters, as block 1, plot 10 is 1.10.
+// The digits after the mark of a cell that could be two counters, as block 1, plot 10 is 1.10.
 [[nodiscard]] std::optional<std::string_view> second_counter(std::string_view text);
 
 // Whether a person would take it for an amount, as 5 mg, 12%, $3 and <0.1 are.

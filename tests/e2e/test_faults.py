@@ -3,14 +3,17 @@
 A file replaced during a scan is in test_mzml_damage.py.
 """
 
+import os
 import resource
+import shutil
+import subprocess
 import threading
 from pathlib import Path
 
 import pytest
 from brapi_fixtures import QUICK
 from brapi_server import envelope
-from harness import PATIENCE, Server
+from harness import LABPORT, PATIENCE, Server
 from http_harness import eventually
 from synthetic import ordinary_run
 
@@ -52,16 +55,15 @@ def test_a_kill_during_an_export_publishes_nothing(start, folders):
     assert Path(exported["path"]).read_text().split() == ["n", "1"]
 
 
-@pytest.mark.parametrize(
-    ("tool", "arguments"),
-    [
-        ("export_records", {"file": "a.mzML", "record_ids": [f"scan={n}" for n in range(1, 21)]}),
-        ("load_runs", {}),
-        ("dataframe_export", {"dataframe": "t", "format": "csv"}),
-    ],
-)
-def test_a_full_disk_is_named_and_survived(start, folders, tool, arguments):
-    """A limit on the size of files stands in for the disk."""
+WRITERS = [
+    ("export_records", {"file": "a.mzML", "record_ids": [f"scan={n}" for n in range(1, 21)]}),
+    ("load_runs", {}),
+    ("dataframe_export", {"dataframe": "t", "format": "csv"}),
+]
+
+
+@pytest.mark.parametrize(("tool", "arguments"), WRITERS)
+def test_a_limit_on_file_size_is_named_and_survived(start, folders, tool, arguments):
     server = serve(start, folders)
     server.call("dataframe_query", sql=WIDE.format(1000), registerAs="t")
     before = files_in(folders)
@@ -70,6 +72,36 @@ def test_a_full_disk_is_named_and_survived(start, folders, tool, arguments):
     server.fails("disk_full", tool, **arguments)
     assert files_in(folders) == before
     resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, usual)
+    server.call(tool, **arguments)
+
+
+@pytest.mark.parametrize("room", [0, 4096])
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        *WRITERS,
+        ("load_table", {"file": "wide.csv"}),
+        ("dataframe_query", {"sql": WIDE.format(5000), "registerAs": "u"}),
+        ("dataframe_export", {"dataframe": "t", "format": "parquet"}),
+    ],
+)
+def test_a_full_disk_is_named_and_survived(start, folders, tool, arguments, room):
+    """The disk is 4 MiB of memory, mounted where only this server sees it."""
+    disk = folders / "tmp"
+    mount = ("-rm", "sh", "-c", 'mount -t tmpfs -o size=4m none "$0" && exec "$@"', disk)
+    if subprocess.run(["unshare", *mount, "true"], capture_output=True).returncode != 0:
+        pytest.skip("needs user namespaces")
+    (folders / "root" / "wide.csv").write_text("n\n" + "\n".join(map(str, range(5000))))
+    command = (LABPORT, "serve", "--data", folders / "root", "--output-dir", disk)
+    env = {"TMPDIR": disk, "PATH": os.environ["PATH"]}
+    server = start(*mount, *command, program=shutil.which("unshare"), env=env)
+    server.call("dataframe_query", sql=WIDE.format(1000), registerAs="t")
+    seen = Path(f"/proc/{server.process.pid}/root{disk}")
+    (seen / "filler").write_bytes(bytes(shutil.disk_usage(seen).free - room))
+    before = files_in(seen)
+    server.fails("disk_full", tool, **arguments)
+    eventually(lambda: files_in(seen) == before)
+    (seen / "filler").unlink()
     server.call(tool, **arguments)
 
 

@@ -13,8 +13,9 @@ import zstandard
 from brapi_fixtures import QUICK
 from donors import group, leaf
 from encoders import ZSTD
-from harness import BUILD
+from harness import BUILD, LABPORT
 from synthetic import cv, document, ordinary_run, spectrum, stored_array
+from workspace_harness import ENDLESS
 
 MIB = 1 << 20
 pytestmark = pytest.mark.skipif(BUILD.name != "release", reason="sanitizers reserve terabytes")
@@ -112,3 +113,15 @@ def test_an_upstream_reply(start, upstream, over):
     server = capped(start("serve", "--brapi", f"default={remote.url}", env=QUICK), 1280)
     result = server.call_raw("brapi_connect")
     assert reason_of({"result": result}) == ("upstream_reply_too_large" if over else None)
+
+
+def test_a_query(lab):
+    assert "30000 ms" in lab.fails("query_timeout", "dataframe_query", sql=ENDLESS)
+    assert lab.rows("SELECT 1") == [(1,)]
+
+
+def test_sessions(listen, tmp_path):
+    # The cap counts the unused stacks of the threads that end the sessions, 8 MiB each.
+    server = capped(listen(LABPORT, "serve", "--data", tmp_path, "--http", "0"), 2560)
+    assert len({server.client().session for _ in range(1000)} - {None}) == 1000
+    assert server.client().hello.refusal == (503, "too_many_sessions")

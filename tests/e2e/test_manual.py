@@ -81,3 +81,15 @@ def test_each_folder_includes_only_what_the_architecture_allows():
             assert used <= allowed[own] | {own}, file
         assert own == "db" or "<duckdb" not in text, file
         assert file.parent == source / "mcp" / "http" or "<boost/beast" not in text, file
+
+
+def test_no_two_files_of_a_library_have_a_private_function_of_one_name():
+    """A library is compiled as one unit, where the two would be overloads of each other."""
+    libraries = [file.parent for file in (REPOSITORY / "src").glob("*/**/CMakeLists.txt")]
+    assert libraries
+    for library in libraries:
+        homes = {}
+        for file in library.rglob("*.cpp"):
+            private = re.findall(r"(?ms)^namespace \{$(.*?)^\}  // namespace$", file.read_text())
+            for name in re.findall(r"(?m)^\w[^=(\n]* (\w+)\(", "".join(private)):
+                assert homes.setdefault(name, file) == file, name

@@ -175,7 +175,7 @@ def test_single_tools_still_come_with_the_rules(start, tmp_path):
         ("find_observations", {}, "studies", ["north", "south"], "South"),
         ("find_observations", {}, "trials", ["yield-2025"], "yield-2024"),
         ("find_observations", {"studies": ["north"]}, "variables", ["yield"], "hieght"),
-        ("find_germplasm", {}, "names", ["synthetic l01"], "L5"),
+        ("find_germplasm", {}, "names", ["Synthetic L01"], "L5"),
         ("build_phenotype_matrix", {"studies": ["north"]}, "germplasm", ["L01", "L02"], "L5"),
         ("build_phenotype_matrix", {"studies": ["north"]}, "variables", ["yield"], "hieght"),
         ("germplasm_performance", {"germplasmDbId": "L05"}, "variables", ["yield"], "Height"),

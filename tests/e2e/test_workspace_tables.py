@@ -350,6 +350,7 @@ def test_a_workbook_that_unpacks_past_memory_fails_alone(open_lab):
     [
         (["1.1", "1.2", "1.10"], ["1.1", "1.2", "1.10"], '"1.10" and "1.1" may be two ids'),
         (["2.20", "0.0", "2.2"], ["2.20", "0.0", "2.2"], '"2.2" and "2.20" may be two ids'),
+        (["1,1", "1,10"], ["1,1", "1,10"], '"1,10" and "1,1" may be two ids'),
         (["1.2", "1.10"], [1.2, 1.1], "`text_columns`"),
         (["1.10", "2.25"], [1.1, 2.25], None),
         (["1.1", "1.10", "0.05"], [1.1, 1.1, 0.05], None),
@@ -358,7 +359,7 @@ def test_a_workbook_that_unpacks_past_memory_fails_alone(open_lab):
 )
 def test_ids_of_block_and_plot_stay_apart(lab, name, cells, expected, warned):
     rows = [("plot", "line"), *((cell, "A") for cell in cells)]
-    content = as_workbook(rows) if name.endswith("xlsx") else "\n".join(map(",".join, rows))
+    content = as_workbook(rows) if name.endswith("xlsx") else "\n".join(map(";".join, rows))
     loaded = lab.call("load_table", file=save(lab, content, name))
     assert [plot for (plot,) in lab.rows_of(loaded["dataframe"], "plot")] == expected
     assert [warned in text for text in loaded["warnings"]] == ([True] if warned else [])
