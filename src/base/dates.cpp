@@ -177,4 +177,8 @@ std::string iso_date(std::int64_t milliseconds) {
                      clock.subseconds().count());
 }
 
+std::string iso_time(chrono::system_clock::time_point time) {
+  return iso_date(chrono::floor<chrono::milliseconds>(time).time_since_epoch().count());
+}
+
 }  // namespace labport

@@ -1,6 +1,7 @@
 // Dates as a search engine reads them: milliseconds since 1970, in UTC.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -25,5 +26,6 @@ inline constexpr std::size_t kDayLength = std::string_view("2020-06-15").size();
 
 // Such as 2020-06-15T00:00:00.000Z.
 [[nodiscard]] std::string iso_date(std::int64_t milliseconds);
+[[nodiscard]] std::string iso_time(std::chrono::system_clock::time_point time);
 
 }  // namespace labport

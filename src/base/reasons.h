@@ -17,7 +17,7 @@ inline constexpr Reason kInvalidJson{.id = "invalid_json",
 inline constexpr Reason kInvalidSetting{
     .id = "invalid_setting",
     .code = ErrorCode::configuration,
-    .hint = "Correct the flag or variable that the message names and start labport again."};
+    .hint = "Correct the setting that the message names and start labport again."};
 
 inline constexpr Reason kCancelled{.id = "cancelled",
                                    .code = ErrorCode::cancelled,

@@ -6,6 +6,7 @@
 #include "brapi/ahead.h"
 #include "brapi/fields.h"
 #include "brapi/intake.h"
+#include "brapi/list_end.h"
 #include "brapi/reasons.h"
 
 namespace labport::brapi {
@@ -81,20 +82,21 @@ class Walk {
         listing_(listing),
         intake_(intake),
         work_(work),
-        asked_(static_cast<std::int64_t>(intake.options().page_size)) {}
+        seen_{.asked = static_cast<std::int64_t>(intake.options().page_size)} {}
 
   Result<void> run(Opening opening) {
     intake_.begin_listing();
-    size_ = size_after(opening.first, asked_);
-    step_ = opening.first.row_count();
+    size_ = size_after(opening.first, seen_.asked);
+    seen_.step = opening.first.row_count();
     results_id_ = opening.first.results_id;
-    by_token_ = !opening.first.next_token().empty();
-    total_ = opening.first.total();
-    names_tokens_ = member(opening.first.reply.envelope, {"metadata", "pagination"}).is_object() &&
-                    opening.first.reply.envelope.at("metadata")
-                        .at("pagination")
-                        .get_object()
-                        .contains("nextPageToken");
+    seen_.by_token = !opening.first.next_token().empty();
+    seen_.total = opening.first.total();
+    seen_.names_tokens =
+        member(opening.first.reply.envelope, {"metadata", "pagination"}).is_object() &&
+        opening.first.reply.envelope.at("metadata")
+            .at("pagination")
+            .get_object()
+            .contains("nextPageToken");
     bool more = TRY(absorb(std::move(opening.first)));
     if (more && opening.second) {
       started_ = 2;
@@ -103,11 +105,12 @@ class Walk {
     while (more) {
       look_ahead(number_);
       Result<Page> page = ahead_.take();
-      if (!by_token_) look_ahead(number_);  // So that none is idle while this page is taken in.
+      if (!seen_.by_token)
+        look_ahead(number_);  // So that none is idle while this page is taken in.
       more = TRY(absorb(std::move(page)));
     }
-    if (!intake_.full()) judge();
-    intake_.end_listing(total_);
+    if (!intake_.full()) judge_end(seen_, listing_.path, intake_);
+    intake_.end_listing(seen_.total);
     return {};
   }
 
@@ -117,15 +120,16 @@ class Walk {
   // Starts the pages that are likely to be needed.
   void look_ahead(std::int64_t needed) {
     std::int64_t last = needed;
-    if (!by_token_ && step_ > 0) {
-      const bool credible = total_ && needed * step_ < *total_ + step_;
+    if (!seen_.by_token && seen_.step > 0) {
+      const bool credible = seen_.total && needed * seen_.step < *seen_.total + seen_.step;
       // Past a total that proved wrong, the bet doubles with each page.
-      last = credible ? (*total_ + step_ - 1) / step_ : std::max(needed, 2 * needed - 1 - misses_);
+      last = credible ? (*seen_.total + seen_.step - 1) / seen_.step
+                      : std::max(needed, 2 * needed - 1 - misses_);
       if (credible && intake_.options().trust_total) --last;
-      last = std::max(needed, std::min(last, needed + (intake_.room() / step_)));
+      last = std::max(needed, std::min(last, needed + (intake_.room() / seen_.step)));
     }
     // Those beyond the server's limit wait at its turnstile, and go while others are being parsed.
-    const bool counted = total_ > (needed + 1) * step_;
+    const bool counted = seen_.total > (needed + 1) * seen_.step;
     const std::size_t window = endpoint_.limits().concurrency * (counted ? 2 : 1);
     while (started_ <= last && ahead_.size() < window) {
       const PageRequest request{.number = started_++,
@@ -139,8 +143,9 @@ class Walk {
 
   // Whether the page follows a short one with which, by the total, the list ends.
   [[nodiscard]] bool is_formality(std::int64_t number) const {
-    return total_ && step_ > 0 && *total_ % step_ != 0 && number * step_ > *total_ &&
-           (number - 1) * step_ < *total_ && received() <= *total_;
+    return seen_.total && seen_.step > 0 && *seen_.total % seen_.step != 0 &&
+           number * seen_.step > *seen_.total && (number - 1) * seen_.step < *seen_.total &&
+           received() <= *seen_.total;
   }
 
   // Whether to go on.
@@ -149,7 +154,7 @@ class Walk {
     if (!page && page.error().is(kCancelled)) return std::unexpected(page.error());
     const std::int64_t fresh = page ? TRY(intake_.add(*page, number)) : 0;
     if (intake_.full()) {
-      if (page && page->total()) total_ = page->total();
+      if (page && page->total()) seen_.total = page->total();
       return false;
     }
     if (fresh == 0 && number == 1) {
@@ -162,17 +167,18 @@ class Walk {
     failures_ = 0;
     const std::string used_token = std::exchange(token_, page->next_token());
     if (fresh == 0) return after_nothing_new(*page, number, used_token);
-    uneven_ = uneven_ || (number > 0 && last_count_ < step_);
-    total_moved_ = total_moved_ || page->total() != total_;
+    seen_.uneven = seen_.uneven || (number > 0 && seen_.last_count < seen_.step);
+    seen_.total_moved = seen_.total_moved || page->total() != seen_.total;
     misses_ = 0;
-    last_count_ = page->row_count();
-    reported_size_ = count_of(page->reply.paging("pageSize"));
-    if (page->total()) total_ = page->total();
-    if (step_ == 0) step_ = last_count_;
-    work_.report(
-        {.stage = "fetching", .done = static_cast<std::uint64_t>(received()), .total = total_});
-    if (intake_.options().trust_total && total_ == received()) return false;
-    return !by_token_ || !token_.empty();
+    seen_.last_count = page->row_count();
+    seen_.reported_size = count_of(page->reply.paging("pageSize"));
+    if (page->total()) seen_.total = page->total();
+    if (seen_.step == 0) seen_.step = seen_.last_count;
+    work_.report({.stage = "fetching",
+                  .done = static_cast<std::uint64_t>(received()),
+                  .total = seen_.total});
+    if (intake_.options().trust_total && seen_.total == received()) return false;
+    return !seen_.by_token || !token_.empty();
   }
 
   // Breedbase stores only the page that a search named, so each page takes a search of its own.
@@ -185,42 +191,44 @@ class Walk {
   }
 
   bool after_nothing_new(Page& page, std::int64_t number, const std::string& used_token) {
-    const bool expects_more = total_ > received();
+    const bool expects_more = seen_.total > received();
     if (page.row_count() > 0) {
       // One page may hold nothing but further rows of what came before.
-      if (!intake_.was_replay() && (!by_token_ || !token_.empty()) &&
+      if (!intake_.was_replay() && (!seen_.by_token || !token_.empty()) &&
           ++misses_ <= kMostFailuresInARow)
         return true;
-      repeated_page_ = number;
+      seen_.repeated_page = number;
       return false;
     }
-    if (by_token_) {
+    if (seen_.by_token) {
       const bool moves_on = !token_.empty() && token_ != used_token;
       if (!moves_on || ++misses_ <= kMostEmptyTokenPages) return moves_on;
-      if (total_ == received()) return false;
+      if (seen_.total == received()) return false;
       intake_.caveats().add_gap(fmt::format(
           "{}: {} pages in a row were empty, so no more were read.", listing_.path, misses_));
       return false;
     }
-    uneven_ = uneven_ || page.reply.result().is_null();
+    seen_.uneven = seen_.uneven || page.reply.result().is_null();
     // One empty page may be a hole.
-    const bool was_full = last_count_ == step_;
-    last_count_ = 0;
-    if (number == 0) size_ = asked_;
+    const bool was_full = seen_.last_count == seen_.step;
+    seen_.last_count = 0;
+    if (number == 0) size_ = seen_.asked;
     return expects_more && was_full && ++misses_ == 1;
   }
 
   // Whether a page failed only because the list had ended.
   bool lies_past_end(const Error& error, std::int64_t number) {
-    if (by_token_) return false;
-    const bool counted = total_ && number * step_ >= *total_ && received() <= *total_;
+    if (seen_.by_token) return false;
+    const bool counted =
+        seen_.total && number * seen_.step >= *seen_.total && received() <= *seen_.total;
     if (counted && failures_ > 0) return true;
-    if (last_count_ < step_ && !(total_ > received())) return true;
-    const bool first_was_short = number == 1 && step_ < asked_;
-    if (counted && !total_moved_ && (first_was_short || number > 1)) return true;
+    if (seen_.last_count < seen_.step && !(seen_.total > received())) return true;
+    const bool first_was_short = number == 1 && seen_.step < seen_.asked;
+    if (counted && !seen_.total_moved && (first_was_short || number > 1)) return true;
     // What is left could as well be a capped or miscounted list, and a real failure.
-    const bool plausible = counted || (first_was_short && !total_);
-    if (!plausible || !is_refusal(error) || error.is(kErrorStatus) || total_moved_) return false;
+    const bool plausible = counted || (first_was_short && !seen_.total);
+    if (!plausible || !is_refusal(error) || error.is(kErrorStatus) || seen_.total_moved)
+      return false;
     intake_.caveats().warn(
         fmt::format("{}: page {} was refused, which was taken for the end of the list. {}",
                     listing_.path, number, error.message));
@@ -229,87 +237,31 @@ class Walk {
 
   bool pass_over(const Error& error, std::int64_t number) {
     if (lies_past_end(error, number)) return false;
-    const std::int64_t first = number * step_;
-    failed_ = true;
-    const std::int64_t last = total_ > first ? std::min(*total_, first + step_) : first + step_;
+    const std::int64_t first = number * seen_.step;
+    seen_.failed = true;
+    const std::int64_t last =
+        seen_.total > first ? std::min(*seen_.total, first + seen_.step) : first + seen_.step;
     intake_.caveats().add_gap(fmt::format("{}: page {} (rows {} to {}) is missing. {}",
                                           listing_.path, number, first + 1, last, error.message));
-    if (!by_token_ && ++failures_ < kMostFailuresInARow) return true;
+    if (!seen_.by_token && ++failures_ < kMostFailuresInARow) return true;
     intake_.caveats().add_gap(
         fmt::format("{}: no page after page {} was read.", listing_.path, number));
     return false;
-  }
-
-  // Compares what came with what the server said.
-  void judge() {
-    Caveats& caveats = intake_.caveats();
-    const std::string& path = listing_.path;
-    const std::int64_t count = received();
-    const std::int64_t distinct = intake_.distinct();
-    const bool agrees = total_ == count || total_ == distinct;
-    if (repeated_page_) {
-      // One short page, from a server that seems not to page this list at all.
-      const bool unpaged =
-          *repeated_page_ == 1 && step_ < asked_ &&
-          (intake_.options().any_shape ? total_ < count : total_.value_or(0) == 0) &&
-          (reported_size_ > step_ || names_tokens_ ||
-           (intake_.options().any_shape && reported_size_ != step_));
-      // So round a number may as well be a cap.
-      if (unpaged || (*repeated_page_ == 1 && agrees && step_ < asked_ && step_ % 50 == 0)) {
-        caveats.warn(
-            fmt::format("{}: the server ignores `page`, so its {} rows were "
-                        "taken to be all.",
-                        path, count));
-        return;
-      }
-      const bool ended = last_count_ < step_;
-      const bool unsure = *repeated_page_ == 1 && step_ == asked_ && !names_tokens_;
-      if (agrees ? unsure : !ended || total_ > count) {
-        caveats.add_gap(fmt::format(
-            "{}: page {} repeated earlier rows, so nothing past the first {} could be read{}.",
-            path, *repeated_page_, distinct,
-            total_ > count ? fmt::format(" of a reported {}", *total_) : ""));
-        return;
-      }
-    }
-    if (failed_ || !(intake_.overlapped() || total_)) return;
-    if (intake_.overlapped() ? !agrees : total_ > count && (uneven_ || by_token_ || count == 0)) {
-      caveats.add_gap(
-          fmt::format("{}: {}, so rows may be missing: {} came{}.", path,
-                      intake_.overlapped() ? "pages overlapped" : "pages were short or ended early",
-                      distinct, total_ ? fmt::format(" of a reported {}", *total_) : ""));
-    } else if (!agrees) {
-      caveats.warn(
-          fmt::format("{}: the server's totalCount is {}, but its pages end after {} rows. Counts "
-                      "here are of those; if the total is right, the server withholds the rest.",
-                      path, *total_, count));
-    }
   }
 
   Endpoint& endpoint_;
   const Listing& listing_;
   Intake& intake_;
   const Work& work_;
-  const std::int64_t asked_;  // The size of the first page.
-  std::int64_t size_ = 0;     // Asked of the others.
-  std::int64_t step_ = 0;     // What a full page holds.
-  bool by_token_ = false;
+  PagingHistory seen_;
+  std::int64_t size_ = 0;  // Asked of all pages but the first.
   std::string token_;
   std::string results_id_;
   std::int64_t number_ = 0;   // The next page to absorb.
   std::int64_t started_ = 1;  // The next to start.
-
-  std::optional<std::int64_t> total_;  // These three are of the last page with new rows.
-  std::optional<std::int64_t> reported_size_;
-  std::int64_t last_count_ = 0;
-  int failures_ = 0;  // In a row.
-  int misses_ = 0;    // Pages without new rows.
-  bool failed_ = false;
-  bool total_moved_ = false;
-  bool names_tokens_ = false;  // If only to say that there is none.
+  int failures_ = 0;          // In a row.
+  int misses_ = 0;            // Pages without new rows.
   bool stored_search_ended_ = false;
-  bool uneven_ = false;  // A short page was not the last.
-  std::optional<std::int64_t> repeated_page_;
   Ahead<Page> ahead_;  // Last, as its requests use the rest.
 };
 

@@ -1,7 +1,5 @@
 #include "mcp/protocol.h"
 
-#include <fmt/chrono.h>
-
 #include <algorithm>
 
 #include "base/json.h"
@@ -86,10 +84,6 @@ std::expected<Client, json::object> opening_client(const json::object& params) {
 json::value id_of(const json::value& message) {
   const json::value* id = message.is_object() ? message.get_object().if_contains("id") : nullptr;
   return id != nullptr && (id->is_string() || id->is_number()) ? *id : nullptr;
-}
-
-std::string timestamp(std::chrono::system_clock::time_point time) {
-  return fmt::format("{:%FT%T}Z", std::chrono::floor<std::chrono::milliseconds>(time));
 }
 
 json::object server_identity() { return {{"name", kProgramName}, {"version", kVersion}}; }

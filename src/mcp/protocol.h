@@ -88,7 +88,4 @@ struct Request {
 [[nodiscard]] json::object server_identity();
 [[nodiscard]] json::array supported_revisions();
 
-// RFC 3339 in UTC, to the millisecond.
-[[nodiscard]] std::string timestamp(std::chrono::system_clock::time_point time);
-
 }  // namespace labport::mcp

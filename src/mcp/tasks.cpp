@@ -1,5 +1,6 @@
 #include "mcp/tasks.h"
 
+#include "base/dates.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "mcp/reasons.h"
@@ -27,8 +28,8 @@ json::object describe(const JobState& job, const JobLimits& limits) {
   return {{"taskId", job.id},
           {"status", task_status(job)},
           {"statusMessage", job.stage},
-          {"createdAt", timestamp(job.created_at)},
-          {"lastUpdatedAt", timestamp(job.updated_at)},
+          {"createdAt", iso_time(job.created_at)},
+          {"lastUpdatedAt", iso_time(job.updated_at)},
           {"ttlMs", std::chrono::floor<std::chrono::milliseconds>(kept).count()},
           {"pollIntervalMs", kPollInterval.count()}};
 }

@@ -1,8 +1,8 @@
 #include "workspace/dataframe.h"
 
-#include <fmt/chrono.h>
-
 #include <algorithm>
+
+#include "base/dates.h"
 
 namespace labport::workspace {
 
@@ -16,10 +16,6 @@ Handle handle_of(const Dataframe& dataframe) {
   if (!dataframe.legend.empty()) handle.columnLegend = dataframe.legend;
   if (!dataframe.provenance.gaps.empty()) handle.truncated = true;
   return handle;
-}
-
-std::string iso_time(Time time) {
-  return fmt::format("{:%FT%T}Z", std::chrono::floor<std::chrono::milliseconds>(time));
 }
 
 std::vector<std::string> names_of(const std::vector<SqlColumn>& columns) {

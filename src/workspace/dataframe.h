@@ -57,9 +57,6 @@ struct Handle {
 
 [[nodiscard]] Handle handle_of(const Dataframe& dataframe);
 
-// ISO 8601 in UTC, to the millisecond.
-[[nodiscard]] std::string iso_time(Time time);
-
 [[nodiscard]] std::vector<std::string> names_of(const std::vector<SqlColumn>& columns);
 
 }  // namespace labport::workspace

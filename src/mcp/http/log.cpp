@@ -4,6 +4,7 @@
 
 #include <climits>
 
+#include "base/dates.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "base/shape.h"
@@ -17,7 +18,7 @@ constexpr std::chrono::milliseconds kGathering{10};
 
 std::string line_of(LogLevel level, std::string_view event, const json::object& fields) {
   return fmt::format(R"({{"time":"{}","level":"{}","event":"{}"{}{}{})",
-                     timestamp(std::chrono::system_clock::now()), enum_name(level), event,
+                     iso_time(std::chrono::system_clock::now()), enum_name(level), event,
                      fields.empty() ? "" : ",", std::string_view(to_text(fields)).substr(1), '\n');
 }
 

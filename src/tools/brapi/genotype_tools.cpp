@@ -63,12 +63,14 @@ json::object with_listed_values(json::object call) {
 }
 
 Result<CallFindings> find_genotype_calls(BrapiTools& tools, const CallArgs& args, Call& call) {
-  const auto finding = TRY(Finding::begin(tools, call, "calls", arguments_of(args),
-                                          {{"callSetName"}, {"variantName"}, {"variantSetDbId"}}));
-  // Here the two are one filter, and neither overrides the other.
-  finding->caveats = {};
   std::vector<std::string> sets = args.variantSetDbIds->value_or(std::vector<std::string>());
   if (*args.variantSetDbId) sets.push_back(**args.variantSetDbId);
+  // The two arguments are one filter.
+  json::object arguments = arguments_of(args);
+  if (arguments.contains("variantSetDbIds") && arguments.erase("variantSetDbId") > 0)
+    arguments["variantSetDbIds"] = to_json(sets);
+  const auto finding = TRY(Finding::begin(tools, call, "calls", arguments,
+                                          {{"callSetName"}, {"variantName"}, {"variantSetDbId"}}));
   if (args.callFormat->value_or("JSON") != "JSON") {
     finding->caveats.warn(
         "callFormat has no effect, as BrAPI has none for calls. brapi_export_genotype_matrix "

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "base/dates.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "brapi/count.h"
@@ -114,7 +115,7 @@ Result<brapi::Credentials> credentials_of(const AuthArgs& auth) {
 AuthReport auth_of(brapi::Endpoint& endpoint) {
   const brapi::Credentials& credentials = endpoint.target().credentials;
   AuthReport report{.mode = credentials.mode,
-                    .expiresAt = endpoint.sign_in().expires_at().transform(workspace::iso_time)};
+                    .expiresAt = endpoint.sign_in().expires_at().transform(iso_time)};
   if (report.mode != AuthMode::none)
     report.headerName = report.mode == AuthMode::api_key ? credentials.header : "Authorization";
   return report;
@@ -179,7 +180,7 @@ Result<Orientation> orient(const Connection& connection, const Work& work) {
                     .dialect = dialect_of(connection),
                     .attribution = target.attribution,
                     .notes = connection.notes,
-                    .fetchedAt = workspace::iso_time(connection.fetched_at)};
+                    .fetchedAt = iso_time(connection.fetched_at)};
   Holdings& held = found.content;
   const std::array counts{
       std::pair("studies", &held.studyCount), std::pair("germplasm", &held.germplasmCount),
@@ -216,7 +217,7 @@ Result<Profile> profile(BrapiTools& tools, Call& call) {
                 .baseUrl = connection->endpoint->target().base.text,
                 .server = connection->identity,
                 .crops = TRY(crops_of(*connection, unused, call.work())),
-                .fetchedAt = workspace::iso_time(connection->fetched_at)};
+                .fetchedAt = iso_time(connection->fetched_at)};
   for (const brapi::Service& one : connection->services | std::views::values)
     found.supported[one.service] = one;
   return found;

@@ -119,11 +119,10 @@ Result<CatalogueFields> get_catalogue_fields(CatalogueTools& tools, const Fields
   const auto source = TRY(tools.catalogues.find(*args.catalogueId, call.work()));
   const auto index = TRY(source->open(call.work()));
   const About about = TRY(source->about(call.work()));
-  const auto now = std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
   CatalogueFields result{.catalogId = source->id(),
                          .description = about.description,
                          .documentType = about.document_type,
-                         .generatedAt = iso_date(now.time_since_epoch().count()),
+                         .generatedAt = iso_time(std::chrono::system_clock::now()),
                          .meta = {index->filtered_by_sign_in},
                          .notes = unless_empty(index->warnings)};
   for (const catalogue::Field& field : index->schema().fields()) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/dates.h"
 #include "base/json.h"
 #include "db/names.h"
 #include "tools/workspace/workspace_tools.h"
@@ -181,7 +182,7 @@ Result<ExportResult> export_file(WorkspaceTools& tools, const ExportArgs& args, 
                       .sizeBytes = file.size_bytes,
                       .rowCount = file.written.row_count,
                       .columns = std::move(file.written.columns),
-                      .expiresAt = workspace::iso_time(file.expires_at),
+                      .expiresAt = iso_time(file.expires_at),
                       .warnings = unless_empty(std::move(warnings))};
 }
 
