@@ -1,6 +1,7 @@
 #include "base/json.h"
 
 #include <algorithm>
+#include <array>
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
 #include <cmath>
@@ -14,9 +15,19 @@ namespace {
 void write(const json::value& value, std::string& out);
 
 void write_string(std::string_view text, std::string& out) {
-  const auto is_plain = [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
-  if (std::ranges::all_of(text, is_plain)) {
-    out.append("\"").append(text).append("\"");
+  static constexpr auto kPlain = [] {
+    std::array<bool, 256> plain{};
+    for (std::size_t c = ' '; c <= '~'; ++c) plain[c] = c != '"' && c != '\\';
+    return plain;
+  }();
+  if (std::ranges::all_of(text, [](unsigned char c) { return kPlain[c]; })) {
+    out += '"';
+    out += text;
+    out += '"';
+    return;
+  }
+  if (is_ascii(text)) {
+    out += json::serialize(json::string_view(text));
     return;
   }
   std::string valid(text);
@@ -62,6 +73,11 @@ void write(const json::value& value, std::string& out) {
     write_string(*text, out);
   } else if (const auto* number = value.if_double()) {
     write_double(*number, out);
+  } else if (const auto* integer = value.if_int64()) {
+    const fmt::format_int digits(*integer);
+    out.append(digits.data(), digits.size());
+  } else if (value.is_null()) {
+    out += "null";
   } else {
     out += json::serialize(value);
   }

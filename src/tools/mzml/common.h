@@ -102,13 +102,19 @@ struct Page {
   return tools.limits.result_bytes - (tools.limits.result_bytes / 64);
 }
 
+// With the comma that follows it.
+template <class Item>
+[[nodiscard]] std::size_t item_bytes(const Item& item) {
+  return to_text(to_json(item)).size() + 1;
+}
+
 // Drops items from the end until the rest fit in a result, so that a page is short and not refused.
 // The first stays in any case.
 template <class Item>
 void shorten_to_fit(std::vector<Item>& items, const MzmlTools& tools) {
   std::size_t bytes = 0;
   for (std::size_t i = 0; i < items.size(); ++i) {
-    bytes += to_text(to_json(items[i])).size() + 1;
+    bytes += item_bytes(items[i]);
     if (i > 0 && bytes > item_budget(tools)) items.resize(i);
   }
 }

@@ -97,16 +97,37 @@ SpectrumRow row_of(const mzml::SpectrumFacts& facts, std::size_t position) {
   return row;
 }
 
+// Also drops the rows that no longer fit. It reads a few at a time, so that most of those go
+// unread.
 Result<void> add_structure(std::vector<SpectrumRow>& rows, MzmlTools& tools, const SourceFile& file,
                            const RunIndex& index, const Work& work) {
-  std::vector<std::size_t> positions(rows.size());
-  std::ranges::transform(rows, positions.begin(), &SpectrumRow::position);
-  return tools.library.read_each(file, index, mzml::RecordKind::spectrum, positions, work,
-                                 [&](std::size_t i, const mzml::Record& record) -> Result<void> {
-                                   rows[i].details.fields =
-                                       TRY(mzml::describe_spectrum(record)).details.fields;
-                                   return {};
-                                 });
+  constexpr std::size_t kFirstBatch = 8;
+  std::size_t bytes = 0;
+  for (std::size_t done = 0; done < rows.size();) {
+    // As many as should fit, going by those so far.
+    const std::size_t room = item_budget(tools) - std::min(bytes, item_budget(tools));
+    const std::size_t wanted = done == 0 ? kFirstBatch : (room * done / bytes) + 2;
+    const auto batch = std::span(rows).subspan(done, std::min(wanted, rows.size() - done));
+    std::vector<std::size_t> positions(batch.size());
+    std::ranges::transform(batch, positions.begin(), &SpectrumRow::position);
+    std::vector<std::size_t> sizes(batch.size());
+    TRY(tools.library.read_each(file, index, mzml::RecordKind::spectrum, positions, work,
+                                [&](std::size_t i, const mzml::Record& record) -> Result<void> {
+                                  batch[i].details.fields =
+                                      TRY(mzml::describe_spectrum(record)).details.fields;
+                                  sizes[i] = item_bytes(batch[i]);
+                                  return {};
+                                }));
+    for (const std::size_t size : sizes) {
+      bytes += size;
+      if (done > 0 && bytes > item_budget(tools)) {
+        rows.resize(done);
+        return {};
+      }
+      ++done;
+    }
+  }
+  return {};
 }
 
 Result<Envelope<SpectrumPage>> find_spectra(MzmlTools& tools, const FindArgs& args, Call& call) {
@@ -120,9 +141,12 @@ Result<Envelope<SpectrumPage>> find_spectra(MzmlTools& tools, const FindArgs& ar
       if (filter.matches(facts)) rows.push_back(row_of(facts, position));
       if (rows.size() == as_size(args.limit)) examined.last = position + 1;
     }
-    if (*args.include_structure) TRY(add_structure(rows, tools, file, index, call.work()));
     const std::size_t matched = rows.size();
-    shorten_to_fit(rows, tools);
+    if (*args.include_structure) {
+      TRY(add_structure(rows, tools, file, index, call.work()));
+    } else {
+      shorten_to_fit(rows, tools);
+    }
     if (rows.size() < matched) examined.last = rows.back().position + 1;
     return SpectrumPage{.spectra = std::move(rows),
                         .scanned = examined.last - examined.first,
