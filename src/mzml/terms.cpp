@@ -42,7 +42,7 @@ Node find_term(Node parent, Ms term) {
   return parent.find_child([&](Node param) { return term_of(param) == term; });
 }
 
-TermUse use_of(Ms term) {
+bool is_fact(Ms term) {
   // No default, so that the compiler asks about each term added to Ms.
   switch (term) {
     case Ms::none:
@@ -56,7 +56,6 @@ TermUse use_of(Ms term) {
     case Ms::intensity_array:
     case Ms::time_array:
     case Ms::wavelength_array:
-      return TermUse::presence;
     case Ms::ms_level:
     case Ms::total_ion_current:
     case Ms::base_peak_mz:
@@ -69,13 +68,12 @@ TermUse use_of(Ms term) {
     case Ms::selected_ion_mz:
     case Ms::mz:
     case Ms::charge_state:
-      return TermUse::value;
     case Ms::scan_start_time:
     case Ms::ion_injection_time:
     case Ms::drift_time:
-      return TermUse::value_and_unit;
+      return true;
   }
-  return TermUse::none;
+  return false;
 }
 
 bool is_mobility_array(Ms term) {

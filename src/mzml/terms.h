@@ -53,9 +53,8 @@ enum class Ms : std::int32_t {
 // The first cvParam of `parent` with that term, or an empty node.
 [[nodiscard]] Node find_term(Node parent, Ms term);
 
-// What the run index needs of a term, formats of arrays aside.
-enum class TermUse : std::uint8_t { none, presence, value, value_and_unit };
-[[nodiscard]] TermUse use_of(Ms term);
+// Whether the run index reads a term, formats of arrays aside.
+[[nodiscard]] bool is_fact(Ms term);
 
 [[nodiscard]] bool is_array_type(Ms term);
 [[nodiscard]] bool is_mobility_array(Ms term);

@@ -8,6 +8,7 @@
 #include "mzml/arrays/format.h"
 #include "mzml/generators.h"
 #include "mzml/index/facts.h"
+#include "mzml/xml/layouts.h"
 #include "support/results.h"
 
 namespace labport::test {
@@ -40,9 +41,11 @@ std::string spelt_out(const mzml::Record& record) {
   const auto numbers = [](auto... measures) {
     return to_text(to_json(std::vector{measures.get()...}));
   };
-  std::string text = to_text(json::array{to_json(facts.ms_level), to_json(facts.polarity),
-                                         to_json(facts.spectrum_type), to_json(notes.warnings()),
-                                         to_json(facts.total_ion_current.get())});
+  std::string text = fmt::format("{} {} {} ", record.id(), record.offset, record.length);
+  text += to_text(json::array{to_json(facts.index), to_json(facts.default_array_length),
+                              to_json(facts.ms_level), to_json(facts.polarity),
+                              to_json(facts.spectrum_type), to_json(notes.warnings()),
+                              to_json(facts.total_ion_current.get())});
   for (const mzml::ScanFacts& scan : facts.scans) {
     text += numbers(scan.time_seconds, scan.injection_time_ms, scan.drift_time, scan.drift_time_ms,
                     scan.faims_voltage);
@@ -58,18 +61,20 @@ std::string spelt_out(const mzml::Record& record) {
     text += fmt::format(" {} {} {} {}", std::to_underlying(format.type),
                         std::to_underlying(format.encoding), std::to_underlying(format.compression),
                         record.binary(array).value_or("none"));
+    text += mzml::attribute(array, "encodedLength");
   }
   return text;
 }
 
-// Nothing unless `xml` is one record that the parser accepts, and whose array text is base64.
+// Nothing unless `xml` is one record that the parser accepts. Strict care also wants base64.
 std::optional<std::string> facts_of(std::string_view xml, Care care) {
   TextStream stream(xml);
   mzml::Scanner scanner(stream, 0, {});
   const Result<mzml::Piece> piece = scanner.next();
   if (!piece || !piece->record || piece->text != xml) return std::nullopt;
   for (const std::string_view binary : piece->binaries) {
-    if (binary.find_first_not_of('A') != std::string_view::npos) return std::nullopt;
+    if (care == Care::strict && binary.find_first_not_of('A') != std::string_view::npos)
+      return std::nullopt;
   }
   const mzml::ParamGroups groups({});
   mzml::RecordParser parser("", groups, care);
@@ -78,15 +83,82 @@ std::optional<std::string> facts_of(std::string_view xml, Care care) {
   return spelt_out(*record);
 }
 
-RC_GTEST_PROP(RecordParser, AbridgingChangesNoFact, ()) {
-  const std::string xml = any_spectrum(1);
-  RC_ASSERT(facts_of(xml, Care::facts).value() == facts_of(xml, Care::strict).value());
-  for (int i = 0; i < 20; ++i) {
-    const std::string changed = damaged(xml);
-    if (const auto facts = facts_of(changed, Care::strict)) {
-      RC_LOG() << changed << '\n';
-      RC_ASSERT(facts_of(changed, Care::facts).value_or("refused") == *facts);
+// Knows one layout, and reads record after record into its tree.
+class LayoutReader {
+ public:
+  explicit LayoutReader(std::string_view model) {
+    TextStream stream(model);
+    mzml::Scanner scanner(stream, 0, {});
+    layouts_.learn(scanner.next().value());
+  }
+
+  std::optional<std::string> facts_of(std::string_view xml) {
+    TextStream stream(xml);
+    mzml::Scanner scanner(stream, 0, {});
+    const std::optional<mzml::Record> record = layouts_.read(scanner);
+    if (!record || record->length != xml.size()) return std::nullopt;
+    return spelt_out(*record);
+  }
+
+ private:
+  mzml::ParamGroups groups_{{}};
+  mzml::Layouts layouts_{groups_};
+};
+
+// Without the comments and references that a layout leaves to the parser.
+std::string any_plain_spectrum() {
+  std::string xml = any_spectrum(1);
+  for (const std::string_view part :
+       {R"(<!--<spectrum id="decoy"/>-->)", R"(<?note <spectrum id="decoy"></spectrum>?>)", "&"}) {
+    for (std::size_t at = xml.find(part); at != std::string::npos; at = xml.find(part, at)) {
+      xml.erase(at, part.size());
     }
+  }
+  return xml;
+}
+
+std::string with_other_values(std::string xml) {
+  for (const std::string_view start : {"value=\"", "id=\"", "Length=\"", "<binary>"}) {
+    for (std::size_t at = xml.find(start); at != std::string::npos; at = xml.find(start, at)) {
+      at += start.size();
+      const std::size_t length = xml.find_first_of("\"<", at) - at;
+      if (length > 0) xml.replace(at, length, any_of({"", "3", " 7 ", "1234.56789e-2", "a'>"}));
+    }
+  }
+  return xml;
+}
+
+RC_GTEST_PROP(Layouts, GiveTheFactsOfAFullParse, ()) {
+  const std::string model = any_plain_spectrum();
+  LayoutReader reader(model);
+  for (int i = 0; i < 5; ++i) {
+    const std::string xml = with_other_values(model);
+    RC_LOG() << xml << '\n';
+    RC_ASSERT(reader.facts_of(xml).value_or("no match") == facts_of(xml, Care::whole).value());
+  }
+}
+
+RC_GTEST_PROP(Layouts, TakeNoDamagedRecordThatAFullParseReadsOtherwise, ()) {
+  const std::string model = *rc::gen::arbitrary<bool>() ? any_plain_spectrum() : any_spectrum(1);
+  LayoutReader reader(model);
+  for (int i = 0; i < 40; ++i) {
+    const std::string changed = damaged(model);
+    if (const auto facts = reader.facts_of(changed)) {
+      RC_LOG() << changed << '\n';
+      RC_ASSERT(*facts == facts_of(changed, Care::whole).value_or("refused"));
+    }
+  }
+}
+
+TEST(Layouts, LeaveAFlawInAnUnusedParameterToTheParser) {
+  const auto spectrum = [](std::string_view value) {
+    return fmt::format(
+        R"(<spectrum id="a"><cvParam accession="MS:1000512" value="{}"/></spectrum>)", value);
+  };
+  LayoutReader reader(spectrum("FTMS"));
+  EXPECT_TRUE(reader.facts_of(spectrum("FTMS &amp; ITMS")).has_value());
+  for (const std::string_view flawed : {"a\" b", "&entity;", "a<b", "\xFF"}) {
+    EXPECT_FALSE(reader.facts_of(spectrum(flawed)).has_value()) << flawed;
   }
 }
 

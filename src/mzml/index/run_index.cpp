@@ -79,9 +79,9 @@ Result<std::shared_ptr<const RunIndex>> RunIndex::build(const SourceFile& file,
   auto index = std::make_shared<RunIndex>();
   Header& header = *index->header_;
   header.storage = TRY(Storage::of(file, options));
-  const WalkHooks hooks{.stage = "reading records",
-                        .care = RecordParser::Care::facts,
-                        .new_batch = [&] { return std::make_unique<Batch>(*index); }};
+  const WalkHooks hooks{.stage = "reading records", .facts_only = true, .new_batch = [&] {
+                          return std::make_unique<Batch>(*index);
+                        }};
   TRY(walk(file, header, hooks, options, work));
 
   index->notes_.append(header.outline.notes);

@@ -2,43 +2,10 @@
 
 #include "base/text.h"
 #include "mzml/reasons.h"
-#include "mzml/xml/abridge.h"
 #include "mzml/xml/plain_markup.h"
 
 namespace labport::mzml {
 namespace {
-
-// Calls `use` for the text ahead of each binary, and after the last.
-template <class Use>
-void for_each_stretch_of_markup(const Piece& piece, const Use& use) {
-  const char* from = piece.text.begin();
-  for (const std::string_view binary : piece.binaries) {
-    use(std::string_view(from, binary.begin()));
-    from = binary.end();
-  }
-  use(std::string_view(from, piece.text.end()));
-}
-
-// Otherwise a flaw in a parameter that is left out would go unreported.
-bool may_abridge(const Piece& piece) {
-  bool ordinary = true;
-  for_each_stretch_of_markup(piece, [&](std::string_view text) {
-    ordinary = ordinary && is_ascii(text) && !has_unusual_reference(text);
-  });
-  return ordinary;
-}
-
-// The record's text, with each <binary> holding its place in Piece::binaries instead of its data.
-void gather_markup(const Piece& piece, bool abridged, std::string& markup) {
-  markup.clear();
-  std::span<const std::string_view> params;
-  if (abridged) params = piece.params;
-  std::size_t place = 0;
-  for_each_stretch_of_markup(piece, [&](std::string_view text) {
-    append_abridged(text, params, markup);
-    if (place < piece.binaries.size()) markup += std::to_string(place++);
-  });
-}
 
 void drop_prefixes(Node root) {
   for_each_element(root, [](Node element, std::size_t /*depth*/) {
@@ -47,6 +14,17 @@ void drop_prefixes(Node root) {
 }
 
 }  // namespace
+
+void gather_markup(const Piece& piece, std::string& markup) {
+  markup.clear();
+  const char* from = piece.text.begin();
+  std::size_t place = 0;
+  for (const std::string_view binary : piece.binaries) {
+    markup.append(from, binary.begin()).append(std::to_string(place++));
+    from = binary.end();
+  }
+  markup.append(from, piece.text.end());
+}
 
 std::string Record::label() const {
   if (id().empty()) return fmt::format("the {} at byte {}", tag_of(kind), offset);
@@ -82,7 +60,7 @@ std::string base64_characters(std::string_view binary) {
 
 Result<void> RecordParser::check_with_expat(const Piece& piece) {
   std::string markup;
-  gather_markup(piece, false, markup);
+  gather_markup(piece, markup);
   TRY(decoder_.decode(markup));
   // One parser takes record after record, as the children of an element that never ends.
   if (!expat_) TRY(expat_.emplace(nullptr).feed("<records>", 0));
@@ -96,11 +74,10 @@ Result<Record> RecordParser::parse(const Piece& piece) {
                 .offset = piece.offset,
                 .length = piece.text.size(),
                 .binaries = piece.binaries};
-  const bool abridged = care_ == Care::facts && may_abridge(piece);
-  gather_markup(piece, abridged, markup_);
-  if (!abridged) record.had_stray_bytes = TRY(decoder_.decode(markup_)) > 0;
+  gather_markup(piece, markup_);
+  record.had_stray_bytes = TRY(decoder_.decode(markup_)) > 0;
   const bool strict = care_ == Care::strict;
-  const bool suspect = (!abridged && has_unusual_reference(markup_)) ||
+  const bool suspect = has_unusual_reference(markup_) ||
                        (strict && !(piece.has_only_elements && has_plain_characters(markup_)));
   const pugi::xml_parse_result parsed = document_.load_buffer_inplace(
       markup_.data(), markup_.size(), pugi::parse_default, pugi::encoding_utf8);
@@ -113,6 +90,13 @@ Result<Record> RecordParser::parse(const Piece& piece) {
   if (piece.has_prefixed_tags) drop_prefixes(record.node);
   if (piece.has_group_refs) record.has_undefined_group = !TRY(groups_.expand(record.node));
   return record;
+}
+
+std::optional<std::size_t> RecordParser::place_in_markup(const char* value) const {
+  const std::string_view markup = markup_;
+  const std::less before;
+  if (before(value, markup.begin()) || !before(value, markup.end())) return std::nullopt;
+  return value - markup.begin();
 }
 
 }  // namespace labport::mzml

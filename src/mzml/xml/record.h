@@ -47,6 +47,9 @@ struct Record {
   void note_flaws(Notes& notes) const;
 };
 
+// Sets `markup` to a record's text, each <binary> holding its place in Piece::binaries as its data.
+void gather_markup(const Piece& piece, std::string& markup);
+
 // The characters that the content of a <binary> stands for, without white space: comments, CDATA
 // and character references are legal there, if rare.
 [[nodiscard]] std::string base64_characters(std::string_view binary);
@@ -56,7 +59,6 @@ struct Record {
 class RecordParser {
  public:
   enum class Care : std::uint8_t {
-    facts,   // For the run index. The record lacks parameters that the index has no use for.
     whole,   // Refuses what would give a wrong value.
     strict,  // Refuses all that is not well-formed XML.
   };
@@ -66,6 +68,10 @@ class RecordParser {
       : decoder_(std::move(encoding)), groups_(groups), care_(care) {}
 
   [[nodiscard]] Result<Record> parse(const Piece& piece);
+
+  // Where a value in the last record's tree begins in its markup, if that is ASCII. Nothing for a
+  // value from elsewhere, such as a parameter group.
+  [[nodiscard]] std::optional<std::size_t> place_in_markup(const char* value) const;
 
  private:
   [[nodiscard]] Result<void> check_with_expat(const Piece& piece);

@@ -104,6 +104,16 @@ std::size_t Scanner::find_past(std::size_t from, std::string_view terminator) {
   }
 }
 
+std::size_t Scanner::plain_value_end(std::size_t from, char quote) {
+  for (;;) {
+    // The NUL behind the buffer ends this loop.
+    const char* text = unread_.begin();
+    while (text[from] != quote && text[from] >= ' ' && text[from] <= '~' && text[from] != '<')
+      ++from;
+    if (from < unread_.size() || !fill()) return from;
+  }
+}
+
 std::size_t Scanner::tag_end(std::size_t tag) {
   char quote = 0;
   for (std::size_t at = tag + 1; at < unread_.size() || fill(); ++at) {
@@ -184,7 +194,6 @@ std::size_t Scanner::binary_content_end(std::size_t from) {
 
 std::size_t Scanner::record_end(Piece& piece) {
   binaries_.clear();
-  params_.clear();
   piece.has_prefixed_tags = name_at(1).has_prefix;
   std::size_t at = tag_end(0);
   if (at == kNone || unread_[at - 2] == '/') return at;
@@ -195,7 +204,6 @@ std::size_t Scanner::record_end(Piece& piece) {
     // Most tags by far are this one.
     if (constexpr std::string_view kCvParam = "<cvParam "; starts_with(tag, kCvParam)) {
       at = find_tag(at + kCvParam.size());
-      params_.add(tag, at);
       continue;
     }
     if (starts_with(tag, "<!") || starts_with(tag, "<?")) {
@@ -256,12 +264,24 @@ Result<Piece> Scanner::next() {
     return fail(kTruncatedFile, "The file ends inside the {} at byte {}.", what, offset_);
   }
   piece.text = unread_.substr(0, end);
-  if (piece.record) {
-    piece.binaries = binaries_.in(piece.text);
-    piece.params = params_.in(piece.text);
-  }
+  if (piece.record) piece.binaries = binaries_.in(piece.text);
   consume(end);
   return piece;
+}
+
+std::optional<Scanner::Match> Scanner::match(std::span<const std::string_view> stretches) {
+  blanks_.clear();
+  std::size_t at = 0;
+  for (const std::string_view stretch : stretches) {
+    if (const std::size_t blank = at; blank > 0) {
+      at = stretch.front() == '<' ? find_tag(blank) : plain_value_end(blank, stretch.front());
+      blanks_.add(blank, at);
+    }
+    if (at == kNone || !starts_with(at, stretch)) return std::nullopt;
+    at += stretch.size();
+  }
+  if (at > max_piece_bytes_) return std::nullopt;
+  return Match{.length = at, .blanks = blanks_.in(unread_)};
 }
 
 bool Scanner::guess_next_record(std::uint64_t limit) {

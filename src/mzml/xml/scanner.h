@@ -23,7 +23,6 @@ struct Piece {
 
   // For a record: the content of each <binary> that is not self-closing, as written.
   std::span<const std::string_view> binaries;
-  std::span<const std::string_view> params;  // Each "<cvParam " up to the next "<".
   bool has_only_elements = true;  // Outside its binaries: no comment, CDATA or instruction.
   bool has_prefixed_tags = false;
   bool has_group_refs = false;
@@ -41,6 +40,18 @@ class Scanner {
 
   // Pieces between records end ahead of a "<", so they split no tag and no character.
   [[nodiscard]] Result<Piece> next();
+
+  struct Match {
+    std::size_t length = 0;
+    std::span<const std::string_view> blanks;  // They last until the scanner's next call.
+  };
+
+  // Whether the text ahead is `stretches` with a blank between each two. Each but the first begins
+  // with what ends a blank: "<" after array text, or a quote after a value in printable ASCII.
+  [[nodiscard]] std::optional<Match> match(std::span<const std::string_view> stretches);
+
+  // Moves past a match.
+  void consume(std::size_t count);
 
   // Whether next() would give a record.
   [[nodiscard]] bool at_record();
@@ -81,6 +92,7 @@ class Scanner {
   [[nodiscard]] bool starts_with(std::size_t at, std::string_view text);
   [[nodiscard]] std::size_t find_tag(std::size_t from);
   [[nodiscard]] std::size_t find_past(std::size_t from, std::string_view terminator);
+  [[nodiscard]] std::size_t plain_value_end(std::size_t from, char quote);
   [[nodiscard]] std::size_t tag_end(std::size_t tag);
   [[nodiscard]] std::size_t skip_non_element(std::size_t tag);
   [[nodiscard]] std::size_t doctype_end();
@@ -90,7 +102,6 @@ class Scanner {
   [[nodiscard]] Name name_at(std::size_t at);
   [[nodiscard]] std::optional<RecordKind> record_at(std::size_t tag);
   [[nodiscard]] std::size_t damaged(std::size_t at, std::string_view problem);
-  void consume(std::size_t count);
 
   ByteStream& stream_;
   std::uint64_t offset_;
@@ -101,7 +112,7 @@ class Scanner {
   std::string_view unread_;  // In room_, and followed there by a NUL.
   std::optional<Error> error_;
   Stretches binaries_;
-  Stretches params_;
+  Stretches blanks_;
 };
 
 // `name` without its namespace prefix.

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "mzml/bytes/read_ahead.h"
 #include "mzml/reasons.h"
+#include "mzml/xml/layouts.h"
 
 namespace labport::mzml {
 namespace {
@@ -29,11 +30,13 @@ struct Segment {
   std::unique_ptr<RecordBatch> batch;
   Result<void> outcome;
 
-  void count_record(RecordKind kind) {
-    if (steps.empty() || steps.back().kind != kind || !steps.back().text.empty()) {
-      steps.push_back({.kind = kind});
+  Result<void> add(const Record& record) {
+    TRY(batch->add(record));
+    if (steps.empty() || steps.back().kind != record.kind || !steps.back().text.empty()) {
+      steps.push_back({.kind = record.kind});
     }
     ++steps.back().records;
+    return {};
   }
 };
 
@@ -103,15 +106,20 @@ class Walk {
     Segment segment{.start = scanner.offset(), .batch = hooks_.new_batch()};
     segment.outcome = [&]() -> Result<void> {
       RecordParser parser(header_.storage.encoding, *header_.groups, hooks_.care);
+      Layouts layouts(*header_.groups);
       std::size_t text_bytes = 0;
       while (text_bytes < options_.segment_bytes &&
              (scanner.offset() < limit || !scanner.at_record())) {
         TRY(work_.check());
+        if (const std::optional<Record> record = layouts.read(scanner)) {
+          TRY(segment.add(*record));
+          continue;
+        }
         const Piece piece = TRY(scanner.next());
         if (piece.text.empty()) return {};
         if (piece.record) {
-          TRY(segment.batch->add(TRY(parser.parse(piece))));
-          segment.count_record(*piece.record);
+          TRY(segment.add(TRY(parser.parse(piece))));
+          if (hooks_.facts_only) layouts.learn(piece);
         } else if (!trim(piece.text).empty()) {
           segment.steps.push_back({.text = std::string(piece.text), .text_offset = piece.offset});
           text_bytes += piece.text.size();

@@ -39,6 +39,7 @@ class RecordBatch {
 struct WalkHooks {
   std::string_view stage;  // For progress, which counts records.
   RecordParser::Care care = RecordParser::Care::whole;
+  bool facts_only = false;  // Records may lack what the run index has no use for. See Layouts.
   std::function<void(const Outline&)> on_header;            // Optional. Before the first batch.
   std::function<std::unique_ptr<RecordBatch>()> new_batch;  // On any thread.
   OutlineParser::OnIndexEntry on_index_entry;               // Optional. In turn with commit().
