@@ -8,6 +8,11 @@
 #include "mzml/reasons.h"
 
 namespace labport::mzml {
+namespace {
+
+std::size_t hash_of(std::string_view id) { return std::hash<std::string_view>()(id); }
+
+}  // namespace
 
 class RunIndex::Batch final : public RecordBatch {
  public:
@@ -18,9 +23,12 @@ class RunIndex::Batch final : public RecordBatch {
     SpectrumFacts* facts = nullptr;
     if (record.kind == RecordKind::spectrum) {
       facts = &spectra_.emplace_back(read_facts(record, notes_));
+      memory_bytes_ += facts->memory_bytes();
     } else {
       chromatograms_.push_back(place_of(record));
+      memory_bytes_ += sizeof(RecordPlace) + record.id().size();
     }
+    id_hashes_[record.kind].push_back(hash_of(record.id()));
     for (const Node array : record.arrays()) {
       ++array_count_;
       TRY(check_text_length(record, array));
@@ -30,6 +38,10 @@ class RunIndex::Batch final : public RecordBatch {
   }
 
   void commit() override {
+    for (const RecordKind kind : kRecordKinds) {
+      IdHashes& ids = index_.ids_[kind];
+      for (const std::size_t hash : id_hashes_[kind]) ids.emplace_back(hash, ids.size());
+    }
     std::ranges::move(spectra_, std::back_inserter(index_.spectra_));
     std::ranges::move(chromatograms_, std::back_inserter(index_.chromatograms_));
     for (const auto& [term, count] : arrays_.types) index_.spectrum_arrays_.types[term] += count;
@@ -37,6 +49,7 @@ class RunIndex::Batch final : public RecordBatch {
       index_.spectrum_arrays_.compressions[term] += count;
     }
     index_.array_count_ += array_count_;
+    index_.memory_bytes_ += memory_bytes_;
     index_.notes_.append(notes_);
   }
 
@@ -68,6 +81,9 @@ class RunIndex::Batch final : public RecordBatch {
   RunIndex& index_;
   std::deque<SpectrumFacts> spectra_;
   std::vector<RecordPlace> chromatograms_;
+  // Hashes and sizes are taken here, while a record is in its thread's cache.
+  ByKind<std::vector<std::size_t>> id_hashes_;
+  std::size_t memory_bytes_ = 0;
   ArrayCounts arrays_;
   std::uint64_t array_count_ = 0;
   Notes notes_;
@@ -116,11 +132,10 @@ Result<void> RunIndex::check_declared_count(RecordKind kind) {
 
 void RunIndex::index_ids(RecordKind kind) {
   IdHashes& ids = ids_[kind];
-  ids.reserve(count(kind));
-  for (std::size_t position = 0; position < count(kind); ++position) {
-    const std::string_view id = place(kind, position).id;
-    if (!id.empty()) ids.emplace_back(std::hash<std::string_view>()(id), position);
-  }
+  std::erase_if(ids, [&, no_id = hash_of("")](const auto& entry) {
+    return entry.first == no_id && place(kind, entry.second).id.empty();
+  });
+  ids.shrink_to_fit();
   std::ranges::sort(ids);
   std::vector<std::size_t> repeats;
   for (std::size_t i = 1; i < ids.size(); ++i) {
@@ -139,9 +154,7 @@ void RunIndex::index_ids(RecordKind kind) {
 void RunIndex::measure_memory() {
   constexpr std::size_t kNodeBytesPerTextByte = 4;
   constexpr std::size_t kFixedBytes = std::size_t{96} << 10U;  // pugixml takes pages of 32 KiB.
-  memory_bytes_ = kFixedBytes + (header_->outline.text_bytes * kNodeBytesPerTextByte);
-  for (const SpectrumFacts& facts : spectra_) memory_bytes_ += facts.memory_bytes();
-  for (const RecordPlace& place : chromatograms_) memory_bytes_ += sizeof(place) + place.id.size();
+  memory_bytes_ += kFixedBytes + (header_->outline.text_bytes * kNodeBytesPerTextByte);
   memory_bytes_ += (spectra_.size() + chromatograms_.size()) * sizeof(IdHashes::value_type);
   if (const auto& checkpoints = header_->storage.checkpoints) {
     memory_bytes_ += checkpoints->memory_bytes();
@@ -159,7 +172,7 @@ const RecordPlace& RunIndex::place(RecordKind kind, std::size_t position) const 
 std::vector<std::size_t> RunIndex::find(RecordKind kind, std::string_view id) const {
   std::vector<std::size_t> positions;
   for (const auto& [hash, position] : std::ranges::equal_range(
-           ids_[kind], std::hash<std::string_view>()(id), {}, &IdHashes::value_type::first)) {
+           ids_[kind], hash_of(id), {}, &IdHashes::value_type::first)) {
     if (place(kind, position).id == id) positions.push_back(position);
   }
   return positions;

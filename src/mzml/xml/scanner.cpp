@@ -3,11 +3,15 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <experimental/simd>
 
 #include "mzml/reasons.h"
 
 namespace labport::mzml {
 namespace {
+
+// What one instruction compares. The buffer has room for it at its last byte.
+using Bytes = std::experimental::native_simd<signed char>;
 
 constexpr std::string_view kHole = "a zero byte, as a failed copy or disk leaves";
 
@@ -55,7 +59,7 @@ std::size_t Scanner::damaged(std::size_t at, std::string_view problem) {
 bool Scanner::fill() {
   const std::size_t kept = unread_.size();
   if (error_ || kept > max_piece_bytes_) return false;
-  if (const std::size_t needed = kept + chunk_bytes_ + 1; needed > room_.size()) {
+  if (const std::size_t needed = kept + chunk_bytes_ + Bytes::size(); needed > room_.size()) {
     Scratch larger;
     const std::span<char> room = larger.room(needed + std::max(kept, chunk_bytes_));
     std::ranges::copy(unread_, room.begin());
@@ -67,7 +71,7 @@ bool Scanner::fill() {
   const Result<std::size_t> got = stream_.read(room_.subspan(kept, chunk_bytes_));
   if (!got) error_ = got.error();
   unread_ = {room_.data(), kept + got.value_or(0)};
-  room_[unread_.size()] = '\0';
+  std::ranges::fill(room_.subspan(unread_.size(), Bytes::size()), '\0');
   return unread_.size() > kept;
 }
 
@@ -106,10 +110,14 @@ std::size_t Scanner::find_past(std::size_t from, std::string_view terminator) {
 
 std::size_t Scanner::plain_value_end(std::size_t from, char quote) {
   for (;;) {
-    // The NUL behind the buffer ends this loop.
-    const char* text = unread_.begin();
-    while (text[from] != quote && text[from] >= ' ' && text[from] <= '~' && text[from] != '<')
-      ++from;
+    // Bytes past ASCII are negative, and the NUL behind the buffer is an end too.
+    const Bytes text(unread_.begin() + from, std::experimental::element_aligned);
+    const auto ends = text < Bytes(' ') || text == Bytes('<') || text == Bytes(quote);
+    if (none_of(ends)) {
+      from += Bytes::size();
+      continue;
+    }
+    from += static_cast<std::size_t>(find_first_set(ends));
     if (from < unread_.size() || !fill()) return from;
   }
 }
