@@ -114,7 +114,7 @@ Result<std::optional<FoundRecord>> Library::follow_hint(const SourceFile& file, 
 Result<FoundRecord> Library::find(const SourceFile& file, RecordKind kind, std::string_view id,
                                   const Work& work) {
   // Below this the whole file takes a few milliseconds, and later calls profit.
-  const std::uint64_t worth_a_hint = 4 * options_.segment_bytes;
+  const std::uint64_t worth_a_hint = 2 * options_.segment_bytes;
   if (file.stamp().size > worth_a_hint && !cache_.find(file)) {
     if (auto hinted = follow_hint(file, kind, id, work); hinted && *hinted)
       return **std::move(hinted);

@@ -15,7 +15,7 @@ struct ReadOptions {
   // The rest changes speed alone, never an answer.
   std::size_t threads = worker_threads();
   std::size_t chunk_bytes = kMebibyte / 4;    // One read, sized to stay in a core's cache.
-  std::size_t segment_bytes = 4 * kMebibyte;  // One thread's share of a plain file.
+  std::size_t segment_bytes = 8 * kMebibyte;  // One thread's share of a plain file.
   std::size_t checkpoint_bytes = kMebibyte;   // Between points from which gzip can resume.
 };
 

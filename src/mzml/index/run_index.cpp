@@ -79,7 +79,7 @@ class RunIndex::Batch final : public RecordBatch {
   }
 
   RunIndex& index_;
-  std::deque<SpectrumFacts> spectra_;
+  Spectra spectra_;
   std::vector<RecordPlace> chromatograms_;
   // Hashes and sizes are taken here, while a record is in its thread's cache.
   ByKind<std::vector<std::size_t>> id_hashes_;
@@ -153,7 +153,8 @@ void RunIndex::index_ids(RecordKind kind) {
 
 void RunIndex::measure_memory() {
   constexpr std::size_t kNodeBytesPerTextByte = 4;
-  constexpr std::size_t kFixedBytes = std::size_t{96} << 10U;  // pugixml takes pages of 32 KiB.
+  constexpr std::size_t kFixedBytes = std::size_t{128}
+                                      << 10U;  // pugixml and Spectra take whole blocks.
   memory_bytes_ += kFixedBytes + (header_->outline.text_bytes * kNodeBytesPerTextByte);
   memory_bytes_ += (spectra_.size() + chromatograms_.size()) * sizeof(IdHashes::value_type);
   if (const auto& checkpoints = header_->storage.checkpoints) {
@@ -171,8 +172,8 @@ const RecordPlace& RunIndex::place(RecordKind kind, std::size_t position) const 
 
 std::vector<std::size_t> RunIndex::find(RecordKind kind, std::string_view id) const {
   std::vector<std::size_t> positions;
-  for (const auto& [hash, position] : std::ranges::equal_range(
-           ids_[kind], hash_of(id), {}, &IdHashes::value_type::first)) {
+  for (const auto& [hash, position] :
+       std::ranges::equal_range(ids_[kind], hash_of(id), {}, &IdHashes::value_type::first)) {
     if (place(kind, position).id == id) positions.push_back(position);
   }
   return positions;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/container/deque.hpp>
 #include <cstdint>
 #include <deque>
 #include <map>
@@ -28,13 +29,18 @@ struct ArrayCounts {
 // file's own index or counts. Built once, then shared as const among threads.
 class RunIndex {
  public:
+  // It grows without copying. std::deque would scatter the spectra two to a block.
+  using Spectra =
+      boost::container::deque<SpectrumFacts, void,
+                              boost::container::deque_options_t<boost::container::block_size<128>>>;
+
   [[nodiscard]] static Result<std::shared_ptr<const RunIndex>> build(const SourceFile& file,
                                                                      const ReadOptions& options,
                                                                      const Work& work);
 
   [[nodiscard]] const Header& header() const { return *header_; }
   [[nodiscard]] const std::shared_ptr<Header>& shared_header() const { return header_; }
-  [[nodiscard]] const std::deque<SpectrumFacts>& spectra() const { return spectra_; }
+  [[nodiscard]] const Spectra& spectra() const { return spectra_; }
   [[nodiscard]] const ArrayCounts& spectrum_arrays() const { return spectrum_arrays_; }
 
   // What a reader of any answer about this file should know.
@@ -59,7 +65,7 @@ class RunIndex {
   void measure_memory();
 
   std::shared_ptr<Header> header_ = std::make_shared<Header>();
-  std::deque<SpectrumFacts> spectra_;
+  Spectra spectra_;
   std::deque<RecordPlace> chromatograms_;
   ByKind<IdHashes> ids_;
   ArrayCounts spectrum_arrays_;

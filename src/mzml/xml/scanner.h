@@ -47,7 +47,7 @@ class Scanner {
   };
 
   // Whether the text ahead is `stretches` with a blank between each two. Each but the first begins
-  // with what ends a blank: "<" after array text, or a quote after a value in printable ASCII.
+  // with what ends a blank: "<" after array text, or a quote after a value in plain ASCII.
   [[nodiscard]] std::optional<Match> match(std::span<const std::string_view> stretches);
 
   // Moves past a match.

@@ -156,7 +156,7 @@ class Walk {
   Segment guess(std::uint64_t start, std::uint64_t limit) const {
     // A wrong guess could otherwise run on to the end of the file, once for each segment.
     ReadOptions bounded = options_;
-    bounded.max_record_bytes = std::min(options_.max_record_bytes, 8 * options_.segment_bytes);
+    bounded.max_record_bytes = std::min(options_.max_record_bytes, 4 * options_.segment_bytes);
     PlainStream stream(file_);
     Scanner scanner(stream, 0, bounded);
     if (!scanner.seek(start, options_.chunk_bytes) || !scanner.guess_next_record(limit)) return {};
