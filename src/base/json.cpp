@@ -1,6 +1,5 @@
 #include "base/json.h"
 
-#include <algorithm>
 #include <array>
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
@@ -12,74 +11,92 @@
 namespace labport {
 namespace {
 
-void write(const json::value& value, std::string& out);
+using namespace std::string_view_literals;
 
-void write_string(std::string_view text, std::string& out) {
+// Most messages fit it, and so cost one allocation of the right size.
+using TextBuffer = fmt::basic_memory_buffer<char, 4096>;
+
+void write(const json::value& value, TextBuffer& out);
+
+// A tool's result is sent as JSON and again as a string, so quotation marks are common. The library
+// takes over from the first byte that needs more than a backslash.
+void write_string(std::string_view text, TextBuffer& out) {
   static constexpr auto kPlain = [] {
     std::array<bool, 256> plain{};
     for (std::size_t c = ' '; c <= '~'; ++c) plain[c] = c != '"' && c != '\\';
     return plain;
   }();
-  if (std::ranges::all_of(text, [](unsigned char c) { return kPlain[c]; })) {
-    out += '"';
-    out += text;
-    out += '"';
-    return;
+  const std::size_t start = out.size();
+  out.resize(start + (2 * text.size()) + 1);
+  char* end = out.data() + start;
+  *end++ = '"';
+  for (; !text.empty(); text.remove_prefix(1)) {
+    const char c = text.front();
+    if (!kPlain[static_cast<unsigned char>(c)]) {
+      if (c != '"' && c != '\\') break;
+      *end++ = '\\';
+    }
+    *end++ = c;
   }
-  if (is_ascii(text)) {
-    out += json::serialize(json::string_view(text));
-    return;
-  }
-  std::string valid(text);
-  replace_invalid_utf8(valid);
-  out += json::serialize(json::string_view(valid));
+  out.resize(static_cast<std::size_t>(end - out.data()));
+  if (text.empty()) return out.push_back('"');
+  std::string rest(text);
+  replace_invalid_utf8(rest);
+  out.append(std::string_view(json::serialize(json::string_view(rest))).substr(1));
 }
 
-void write_double(double number, std::string& out) {
-  if (std::isnan(number)) {
-    out += "\"NaN\"";
-  } else if (std::isinf(number)) {
-    out += number > 0 ? "\"Infinity\"" : "\"-Infinity\"";
-  } else {
-    const std::string digits = fmt::format("{}", number);
-    out += digits;
-    // Typed clients tell 2.0 from 2.
-    if (digits.find_first_of(".e") == std::string::npos) out += ".0";
-  }
+void write_double(double number, TextBuffer& out) {
+  if (std::isnan(number)) return write_string("NaN", out);
+  if (std::isinf(number)) return write_string(number > 0 ? "Infinity" : "-Infinity", out);
+  const std::size_t start = out.size();
+  fmt::format_to(fmt::appender(out), "{}", number);
+  const std::string_view digits(out.data() + start, out.size() - start);
+  // Typed clients tell 2.0 from 2.
+  if (digits.find_first_of(".e") == std::string_view::npos) out.append(".0"sv);
 }
 
-void write_object(const json::object& object, std::string& out) {
-  out += '{';
+void write_integer(const fmt::format_int& digits, TextBuffer& out) {
+  out.append(std::string_view(digits.data(), digits.size()));
+}
+
+void write_object(const json::object& object, TextBuffer& out) {
+  out.push_back('{');
   for (const auto& member : object) {
-    if (&member != object.begin()) out += ',';
+    if (&member != object.begin()) out.push_back(',');
     write_string(member.key(), out);
-    out += ':';
+    out.push_back(':');
     write(member.value(), out);
   }
-  out += '}';
+  out.push_back('}');
 }
 
-void write(const json::value& value, std::string& out) {
-  if (const auto* object = value.if_object()) {
-    write_object(*object, out);
-  } else if (const auto* array = value.if_array()) {
-    out += '[';
-    for (const auto& item : *array) {
-      if (&item != array->begin()) out += ',';
-      write(item, out);
-    }
-    out += ']';
-  } else if (const auto* text = value.if_string()) {
-    write_string(*text, out);
-  } else if (const auto* number = value.if_double()) {
-    write_double(*number, out);
-  } else if (const auto* integer = value.if_int64()) {
-    const fmt::format_int digits(*integer);
-    out.append(digits.data(), digits.size());
-  } else if (value.is_null()) {
-    out += "null";
-  } else {
-    out += json::serialize(value);
+void write_array(const json::array& array, TextBuffer& out) {
+  out.push_back('[');
+  for (const auto& item : array) {
+    if (&item != array.begin()) out.push_back(',');
+    write(item, out);
+  }
+  out.push_back(']');
+}
+
+void write(const json::value& value, TextBuffer& out) {
+  switch (value.kind()) {
+    case json::kind::object:
+      return write_object(value.get_object(), out);
+    case json::kind::array:
+      return write_array(value.get_array(), out);
+    case json::kind::string:
+      return write_string(value.get_string(), out);
+    case json::kind::double_:
+      return write_double(value.get_double(), out);
+    case json::kind::int64:
+      return write_integer(fmt::format_int(value.get_int64()), out);
+    case json::kind::uint64:
+      return write_integer(fmt::format_int(value.get_uint64()), out);
+    case json::kind::bool_:
+      return out.append(value.get_bool() ? "true"sv : "false"sv);
+    case json::kind::null:
+      return out.append("null"sv);
   }
 }
 
@@ -105,15 +122,15 @@ Result<json::value> parse_json(std::string_view text, std::size_t max_depth,
 }
 
 std::string to_text(const json::value& value) {
-  std::string out;
+  TextBuffer out;
   write(value, out);
-  return out;
+  return fmt::to_string(out);
 }
 
 std::string to_text(const json::object& object) {
-  std::string out;
+  TextBuffer out;
   write_object(object, out);
-  return out;
+  return fmt::to_string(out);
 }
 
 json::value exact_integer(std::int64_t value) {

@@ -209,7 +209,7 @@ json::object tool_result(Result<ToolOutput> output, const Client& client) {
     output = ToolOutput{.structured = json::object{{"error", error_envelope(error)}}};
     output->content.add_text(error_text(error));
   }
-  json::object result;
+  json::object result(5);  // With what the modern era adds.
   result["content"] = std::move(output->content.blocks);
   if (auto& structured = output->structured;
       structured && client.revision >= kFirstStructuredRevision) {

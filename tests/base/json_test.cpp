@@ -4,6 +4,7 @@
 #include <rapidcheck/gtest.h>
 
 #include <bit>
+#include <boost/json/serialize.hpp>
 #include <cmath>
 #include <limits>
 
@@ -38,6 +39,14 @@ RC_GTEST_PROP(Json, EveryFiniteDoubleReadsBackExactly, (std::uint64_t bits)) {
   const auto number = std::bit_cast<double>(bits);
   RC_PRE(std::isfinite(number));
   RC_ASSERT(std::bit_cast<std::uint64_t>(parsed(to_text(json::value(number))).as_double()) == bits);
+}
+
+RC_GTEST_PROP(Json, StringsAreEscapedAsBoostEscapesThem, ()) {
+  const auto pieces = *rc::gen::container<std::vector<std::string>>(rc::gen::element<std::string>(
+      "\"", "\\", "a", "/", "\n", "\x7f", "\u00b5", std::string(3000, '"')));
+  const json::value value = json::array{join(pieces, ""), true, false, nullptr,
+                                        std::numeric_limits<std::uint64_t>::max()};
+  RC_ASSERT(to_text(value) == json::serialize(value));
 }
 
 RC_GTEST_PROP(Json, AnyBytesBecomeOneLineOfValidJson, (std::string bytes)) {

@@ -74,7 +74,7 @@ struct ServerInfo {
   std::string_view companion = "To process spectra, give an export to a program made for that.";
   std::array<std::string_view, 6> excluded{"peak picking", "smoothing",      "normalization",
                                            "alignment",    "identification", "XIC extraction"};
-  std::vector<std::string> resources;
+  std::vector<std::string_view> resources;
   Limits limits;
 };
 
@@ -90,7 +90,7 @@ Result<ServerInfo> server_info(MzmlTools& tools, const NoArgs& /*args*/, Call& /
                              .record_bytes = tools.library.options().max_record_bytes,
                              .array_bytes = tools.library.options().max_array_bytes}};
   for (const mcp::Resource& resource : tools.registry.resources()) {
-    if (!resource.is_template()) info.resources.push_back(resource.uri);
+    if (!resource.is_template()) info.resources.emplace_back(resource.uri);
   }
   return info;
 }
