@@ -1,4 +1,4 @@
-find_package(Boost 1.87 CONFIG REQUIRED COMPONENTS json)
+find_package(Boost 1.87 CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(CURL 8.7 REQUIRED)
 find_package(EXPAT REQUIRED)

@@ -13,7 +13,7 @@ target_compile_options(labport_options INTERFACE
   -Wno-missing-field-initializers
   # Decoded values must not depend on whether the processor can fuse a multiply and an add.
   -ffp-contract=off)
-target_link_libraries(labport_options INTERFACE Boost::json fmt::fmt Threads::Threads)
+target_link_libraries(labport_options INTERFACE Boost::headers fmt::fmt Threads::Threads)
 
 # A precompiled header serves only targets with the same flags, so there is one for each level of
 # optimisation: `hot` for code that touches every byte or row, `cold` for the rest, which compiles

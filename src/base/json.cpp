@@ -21,10 +21,10 @@ void write(const json::value& value, TextBuffer& out);
 // A tool's result is sent as JSON and again as a string, so quotation marks are common. The library
 // takes over from the first byte that needs more than a backslash.
 void write_string(std::string_view text, TextBuffer& out) {
-  static constexpr auto kPlain = [] {
-    std::array<bool, 256> plain{};
-    for (std::size_t c = ' '; c <= '~'; ++c) plain[c] = c != '"' && c != '\\';
-    return plain;
+  static constexpr auto kWidth = [] {
+    std::array<std::uint8_t, 256> width{};
+    for (std::size_t c = ' '; c <= '~'; ++c) width[c] = c == '"' || c == '\\' ? 2 : 1;
+    return width;
   }();
   const std::size_t start = out.size();
   out.resize(start + (2 * text.size()) + 1);
@@ -32,11 +32,12 @@ void write_string(std::string_view text, TextBuffer& out) {
   *end++ = '"';
   for (; !text.empty(); text.remove_prefix(1)) {
     const char c = text.front();
-    if (!kPlain[static_cast<unsigned char>(c)]) {
-      if (c != '"' && c != '\\') break;
-      *end++ = '\\';
-    }
-    *end++ = c;
+    const std::size_t width = kWidth[static_cast<unsigned char>(c)];
+    if (width == 0) break;
+    // A plain byte overwrites its backslash, which costs less than a mispredicted branch.
+    *end = '\\';
+    end += width;
+    end[-1] = c;
   }
   out.resize(static_cast<std::size_t>(end - out.data()));
   if (text.empty()) return out.push_back('"');

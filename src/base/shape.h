@@ -113,9 +113,9 @@ void write_members(const Struct& from, json::object& to) {
     if constexpr (kIsA<T, Inline>) {
       write_members(member.fields, to);
     } else if constexpr (kIsA<T, Omittable>) {
-      if (member) to[key] = to_json(*member);
+      if (member) to.insert_or_assign(key, to_json(*member));
     } else {
-      to[key] = to_json(member);
+      to.insert_or_assign(key, to_json(member));
     }
   });
 }
