@@ -12,8 +12,10 @@ void try_input(std::string_view input) {
   const std::size_t choice = take_choice(input);
   const SourceFile file = file_of(input);
   mzml::GzipCheckpoints checkpoints(1000 + (choice * 40));
-  const Result<std::string> whole = mzml::open_gzip(file, checkpoints)->read_text(kMostBytes);
-  const auto stream = mzml::open_gzip(file, checkpoints);
+  const Result<std::string> whole =
+      mzml::open_gzip(std::make_unique<mzml::PlainStream>(file), checkpoints)
+          ->read_text(kMostBytes);
+  const auto stream = mzml::open_gzip(std::make_unique<mzml::PlainStream>(file), checkpoints);
   for (const std::size_t quarter : {3U, 1U, 2U}) {
     const std::size_t offset = (whole ? whole->size() : kMostBytes) * quarter / 4;
     const Result<std::string> part =

@@ -6,6 +6,7 @@
 
 #include <random>
 
+#include "mzml/bytes/read_ahead.h"
 #include "mzml/generators.h"
 #include "support/files.h"
 
@@ -36,7 +37,9 @@ RC_GTEST_PROP(GzipStream, ReadsAnyStretchInAnyOrder, (std::uint32_t seed)) {
   const SourceFile file = folder.write("packed", packed);
   mzml::GzipCheckpoints checkpoints(any_in(1000, 50'000));
   for (int streams = 0; streams < 3; ++streams) {
-    const auto stream = mzml::open_gzip(file, checkpoints);
+    std::unique_ptr<mzml::ByteStream> stored = std::make_unique<mzml::PlainStream>(file);
+    if (any_in(0, 2) > 0) stored = mzml::read_ahead(std::move(stored), any_in(100, 20'000));
+    const auto stream = mzml::open_gzip(std::move(stored), checkpoints);
     for (int reads = 0; reads < 4; ++reads) {
       const std::size_t offset = any_in(0, text.size() + 1);
       const std::size_t size = any_in(0, 80'000);

@@ -52,9 +52,9 @@ namespace {
 
 class GzipStream final : public ByteStream {
  public:
-  GzipStream(const SourceFile& file, GzipCheckpoints* checkpoints,
+  GzipStream(std::unique_ptr<ByteStream> packed, GzipCheckpoints* checkpoints,
              std::optional<std::uint64_t> member_data)
-      : file_(file), checkpoints_(checkpoints), member_data_(member_data) {
+      : packed_(std::move(packed)), checkpoints_(checkpoints), member_data_(member_data) {
     rewind();
   }
 
@@ -103,8 +103,10 @@ class GzipStream final : public ByteStream {
   Result<bool> have_input() {
     if (at_.inflater.avail_in > 0) return true;
     const std::span<char> room = input_.room(kInputBytes);
-    const std::size_t got = TRY(file_.read_at(at_.file_offset, room));
-    at_.file_offset += got;
+    if (packed_offset_ != at_.file_offset) TRY(packed_->seek(at_.file_offset));
+    packed_offset_ = at_.file_offset;
+    const std::size_t got = TRY(packed_->read(room));
+    packed_offset_ = at_.file_offset += got;
     at_.inflater.next_in = as_writable_octets(room.data());
     at_.inflater.avail_in = static_cast<std::uint32_t>(got);
     return got > 0;
@@ -160,7 +162,8 @@ class GzipStream final : public ByteStream {
     return {};
   }
 
-  const SourceFile& file_;
+  std::unique_ptr<ByteStream> packed_;
+  std::uint64_t packed_offset_ = 0;
   GzipCheckpoints* checkpoints_;
   std::optional<std::uint64_t> member_data_;
   Scratch input_;
@@ -169,12 +172,13 @@ class GzipStream final : public ByteStream {
 
 }  // namespace
 
-std::unique_ptr<ByteStream> open_gzip(const SourceFile& file, GzipCheckpoints& checkpoints) {
-  return std::make_unique<GzipStream>(file, &checkpoints, std::nullopt);
+std::unique_ptr<ByteStream> open_gzip(std::unique_ptr<ByteStream> packed,
+                                      GzipCheckpoints& checkpoints) {
+  return std::make_unique<GzipStream>(std::move(packed), &checkpoints, std::nullopt);
 }
 
 std::unique_ptr<ByteStream> open_gzip_member(const SourceFile& file, std::uint64_t file_offset) {
-  return std::make_unique<GzipStream>(file, nullptr, file_offset);
+  return std::make_unique<GzipStream>(std::make_unique<PlainStream>(file), nullptr, file_offset);
 }
 
 }  // namespace labport::mzml

@@ -34,11 +34,12 @@ class GzipCheckpoints {
   std::vector<std::shared_ptr<const Point>> points_;
 };
 
-// Each member's checksum is verified as it ends. `file` and `checkpoints` must outlive the stream.
-[[nodiscard]] std::unique_ptr<ByteStream> open_gzip(const SourceFile& file,
+// Each member's checksum is verified as it ends. `checkpoints` must outlive the stream.
+[[nodiscard]] std::unique_ptr<ByteStream> open_gzip(std::unique_ptr<ByteStream> packed,
                                                     GzipCheckpoints& checkpoints);
 
 // Begins at the deflate data of one member, at `file_offset`, which the stream counts as offset 0.
+// `file` must outlive the stream.
 [[nodiscard]] std::unique_ptr<ByteStream> open_gzip_member(const SourceFile& file,
                                                            std::uint64_t file_offset);
 

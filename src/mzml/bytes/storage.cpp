@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/transcoder.h"
+#include "mzml/bytes/read_ahead.h"
 #include "mzml/reasons.h"
 
 namespace labport::mzml {
@@ -71,6 +72,14 @@ std::string declared_encoding(std::string_view start) {
   return is_utf8 ? "" : name;
 }
 
+Result<std::unique_ptr<ByteStream>> unwrap(const Storage& storage,
+                                           std::unique_ptr<ByteStream> stream) {
+  if (storage.checkpoints) stream = open_gzip(std::move(stream), *storage.checkpoints);
+  if (storage.utf16.empty()) return stream;
+  Transcoder transcoder = TRY(Transcoder::from(storage.utf16));
+  return std::make_unique<Utf16Stream>(std::move(stream), std::move(transcoder));
+}
+
 }  // namespace
 
 Result<Storage> Storage::of(const SourceFile& file, const ReadOptions& options) {
@@ -88,11 +97,13 @@ Result<Storage> Storage::of(const SourceFile& file, const ReadOptions& options) 
 }
 
 Result<std::unique_ptr<ByteStream>> Storage::open(const SourceFile& file) const {
-  std::unique_ptr<ByteStream> stream =
-      checkpoints ? open_gzip(file, *checkpoints) : std::make_unique<PlainStream>(file);
-  if (utf16.empty()) return stream;
-  Transcoder transcoder = TRY(Transcoder::from(utf16));
-  return std::make_unique<Utf16Stream>(std::move(stream), std::move(transcoder));
+  return unwrap(*this, std::make_unique<PlainStream>(file));
+}
+
+Result<std::unique_ptr<ByteStream>> Storage::open_ahead(const SourceFile& file,
+                                                        std::size_t chunk_bytes) const {
+  auto stored = read_ahead(std::make_unique<PlainStream>(file), chunk_bytes);
+  return read_ahead(TRY(unwrap(*this, std::move(stored))), chunk_bytes);
 }
 
 }  // namespace labport::mzml

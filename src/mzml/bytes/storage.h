@@ -21,6 +21,11 @@ struct Storage {
   // A stream at offset 0. It may not outlive `file` or this.
   [[nodiscard]] Result<std::unique_ptr<ByteStream>> open(const SourceFile& file) const;
 
+  // The same for a pass over all of a file that is not plain: one thread reads it and another
+  // unwraps it, both ahead of the caller.
+  [[nodiscard]] Result<std::unique_ptr<ByteStream>> open_ahead(const SourceFile& file,
+                                                               std::size_t chunk_bytes) const;
+
   // Whether a seek costs nothing.
   [[nodiscard]] bool is_plain() const { return !checkpoints && utf16.empty(); }
 };

@@ -5,7 +5,6 @@
 
 #include "base/parallel.h"
 #include "base/text.h"
-#include "mzml/bytes/read_ahead.h"
 #include "mzml/reasons.h"
 #include "mzml/xml/layouts.h"
 
@@ -86,7 +85,7 @@ class Walk {
     TRY(refuse_unless_xml(*stream));
     const bool threaded = options_.threads > 1 && file_.stamp().size > options_.chunk_bytes;
     if (threaded && !header_.storage.is_plain()) {
-      stream = read_ahead(std::move(stream), options_.chunk_bytes);
+      stream = TRY(header_.storage.open_ahead(file_, options_.chunk_bytes));
     }
     Scanner scanner(*stream, 0, options_);
     TRY(scan_header(scanner, outline_, header_, work_));
