@@ -5,9 +5,9 @@
 #include <rapidcheck/gtest.h>
 
 #include "base/shape.h"
-#include "mzml/arrays/format.h"
 #include "mzml/generators.h"
 #include "mzml/index/facts.h"
+#include "mzml/index/record_shape.h"
 #include "mzml/xml/layouts.h"
 #include "support/results.h"
 
@@ -35,9 +35,9 @@ class TextStream final : public mzml::ByteStream {
   std::size_t offset_ = 0;
 };
 
-std::string spelt_out(const mzml::Record& record) {
+std::string spelt_out(const mzml::Record& record, const mzml::RecordShape& shape) {
   mzml::Notes notes;
-  const mzml::SpectrumFacts facts = mzml::read_facts(record, notes);
+  const mzml::SpectrumFacts facts = mzml::read_facts(record, shape.params, notes);
   const auto numbers = [](auto... measures) {
     return to_text(to_json(std::vector{measures.get()...}));
   };
@@ -56,8 +56,7 @@ std::string spelt_out(const mzml::Record& record) {
         numbers(precursor.mz(), window.target_mz, window.lower_offset_mz, window.upper_offset_mz);
     text += fmt::format("{} {}", window.no_isolation, precursor.charge.value_or(-1));
   }
-  for (const mzml::Node array : record.arrays()) {
-    const auto format = mzml::ArrayFormat::of(array);
+  for (const auto& [array, format] : shape.arrays) {
     text += fmt::format(" {} {} {} {}", std::to_underlying(format.type),
                         std::to_underlying(format.encoding), std::to_underlying(format.compression),
                         record.binary(array).value_or("none"));
@@ -80,7 +79,7 @@ std::optional<std::string> facts_of(std::string_view xml, Care care) {
   mzml::RecordParser parser("", groups, care);
   const Result<mzml::Record> record = parser.parse(*piece);
   if (!record || record->had_stray_bytes) return std::nullopt;
-  return spelt_out(*record);
+  return spelt_out(*record, mzml::RecordShape(*record));
 }
 
 // Knows one layout, and reads record after record into its tree.
@@ -97,12 +96,14 @@ class LayoutReader {
     mzml::Scanner scanner(stream, 0, {});
     const std::optional<mzml::Record> record = layouts_.read(scanner);
     if (!record || record->length != xml.size()) return std::nullopt;
-    return spelt_out(*record);
+    if (!shape_) shape_.emplace(*record);
+    return spelt_out(*record, *shape_);
   }
 
  private:
   mzml::ParamGroups groups_{{}};
   mzml::Layouts layouts_{groups_};
+  std::optional<mzml::RecordShape> shape_;  // Of the first record read.
 };
 
 // Without the comments and references that a layout leaves to the parser.

@@ -11,24 +11,19 @@ class FactReader {
  public:
   FactReader(const Record& record, Notes& notes) : record_(record), notes_(notes) {}
 
-  SpectrumFacts read() {
+  SpectrumFacts read(const SpectrumParams& params) {
     SpectrumFacts facts{.place = place_of(record_)};
-    read_integer(attribute(record_.node, "index"), facts.index);
-    read_integer(attribute(record_.node, "defaultArrayLength"), facts.default_array_length);
+    read_integer(params.index.value(), facts.index);
+    read_integer(params.default_array_length.value(), facts.default_array_length);
     ScanFacts shared;
-    for (const Node child : record_.node.children()) {
-      if (const Ms term = term_of(child); term != Ms::none) {
-        read_spectrum_term(term, child, facts);
-        read_ion_source_term(term, child, shared);
-      } else if (tag(child) == "precursorList") {
-        for (const Node precursor : child.children("precursor")) {
-          facts.precursors.push_back(read_precursor(precursor));
-        }
-      }
+    for (const FactParam& param : params.own) {
+      read_spectrum_term(param, facts);
+      read_ion_source_term(param, shared);
     }
-    for (const Node scan : record_.node.child("scanList").children("scan")) {
-      facts.scans.push_back(read_scan(scan, shared));
+    for (const PrecursorParams& precursor : params.precursors) {
+      facts.precursors.push_back(read_precursor(precursor));
     }
+    for (const FactParams& scan : params.scans) facts.scans.push_back(read_scan(scan, shared));
     facts.lists_scans = !facts.scans.empty();
     if (!facts.lists_scans) facts.scans.push_back(shared);
     return facts;
@@ -46,7 +41,7 @@ class FactReader {
     }
   }
 
-  void read_value(Node param, Measure& to) { read_number(attribute(param, "value"), to); }
+  void read_value(const FactParam& param, Measure& to) { read_number(param.value.value(), to); }
 
   // Some writers spell integers as "2.0".
   template <class Integer>
@@ -63,13 +58,13 @@ class FactReader {
   }
 
   // A time without a unit is left as it is: the vocabulary's usual unit is the one wanted.
-  void read_time(Node param, double (TimeUnit::*convert)(double) const, Measure& to) {
+  void read_time(const FactParam& param, double (TimeUnit::*convert)(double) const, Measure& to) {
     if (to) return;
     read_value(param, to);
     if (!to) return;
-    if (const auto unit = TimeUnit::of(param)) {
-      to = Measure(std::invoke(convert, *unit, *to));
-    } else if (TimeUnit::is_stated(param)) {
+    if (param.time_unit) {
+      to = Measure(std::invoke(convert, *param.time_unit, *to));
+    } else if (param.states_unit) {
       to = {};
       note(Flaw::unknown_time_unit);
     } else if (convert == &TimeUnit::to_seconds) {
@@ -77,10 +72,11 @@ class FactReader {
     }
   }
 
-  void read_spectrum_term(Ms term, Node param, SpectrumFacts& facts) {
+  void read_spectrum_term(const FactParam& param, SpectrumFacts& facts) {
+    const Ms term = param.term;
     switch (term) {
       case Ms::ms_level:
-        return read_integer(attribute(param, "value"), facts.ms_level);
+        return read_integer(param.value.value(), facts.ms_level);
       case Ms::total_ion_current:
         return read_value(param, facts.total_ion_current);
       case Ms::base_peak_mz:
@@ -103,7 +99,8 @@ class FactReader {
   }
 
   // Writers put these on the scan or on the spectrum.
-  void read_ion_source_term(Ms term, Node param, ScanFacts& scan) {
+  void read_ion_source_term(const FactParam& param, ScanFacts& scan) {
+    const Ms term = param.term;
     if (term == Ms::faims_voltage) read_value(param, scan.faims_voltage);
     if (term == Ms::inverse_reduced_mobility) read_value(param, scan.inverse_reduced_mobility);
     if (term == Ms::drift_time && !scan.drift_time) {
@@ -112,15 +109,15 @@ class FactReader {
     }
   }
 
-  ScanFacts read_scan(Node node, const ScanFacts& shared) {
+  ScanFacts read_scan(const FactParams& params, const ScanFacts& shared) {
     ScanFacts scan;
-    for (const Node param : node.children()) {
-      const Ms term = term_of(param);
+    for (const FactParam& param : params) {
+      const Ms term = param.term;
       if (term == Ms::scan_start_time) read_time(param, &TimeUnit::to_seconds, scan.time_seconds);
       if (term == Ms::ion_injection_time) {
         read_time(param, &TimeUnit::to_milliseconds, scan.injection_time_ms);
       }
-      read_ion_source_term(term, param, scan);
+      read_ion_source_term(param, scan);
     }
     for (const auto member : {&ScanFacts::faims_voltage, &ScanFacts::inverse_reduced_mobility,
                               &ScanFacts::drift_time, &ScanFacts::drift_time_ms}) {
@@ -129,10 +126,10 @@ class FactReader {
     return scan;
   }
 
-  IsolationWindow read_window(Node node) {
+  IsolationWindow read_window(const FactParams& params) {
     IsolationWindow window;
-    for (const Node param : node.children()) {
-      const Ms term = term_of(param);
+    for (const FactParam& param : params) {
+      const Ms term = param.term;
       if (term == Ms::isolation_target) read_value(param, window.target_mz);
       if (term == Ms::isolation_lower_offset) read_value(param, window.lower_offset_mz);
       if (term == Ms::isolation_upper_offset) read_value(param, window.upper_offset_mz);
@@ -141,16 +138,16 @@ class FactReader {
     return window;
   }
 
-  PrecursorFacts read_precursor(Node node) {
+  PrecursorFacts read_precursor(const PrecursorParams& params) {
     PrecursorFacts precursor;
-    if (const Node window = node.child("isolationWindow")) precursor.window = read_window(window);
-    for (const Node ion : node.child("selectedIonList").children("selectedIon")) {
+    if (params.window) precursor.window = read_window(*params.window);
+    for (const FactParams& ion : params.selected_ions) {
       Measure& mz = precursor.selected_mz.emplace_back();
-      for (const Node param : ion.children()) {
-        const Ms term = term_of(param);
+      for (const FactParam& param : ion) {
+        const Ms term = param.term;
         if (term == Ms::selected_ion_mz || term == Ms::mz) read_value(param, mz);
         if (term == Ms::charge_state && precursor.selected_mz.size() == 1) {
-          read_integer(attribute(param, "value"), precursor.charge);
+          read_integer(param.value.value(), precursor.charge);
         }
       }
     }
@@ -180,7 +177,11 @@ RecordPlace place_of(const Record& record) {
 }
 
 SpectrumFacts read_facts(const Record& spectrum, Notes& notes) {
-  return FactReader(spectrum, notes).read();
+  return read_facts(spectrum, SpectrumParams::of(spectrum.node), notes);
+}
+
+SpectrumFacts read_facts(const Record& spectrum, const SpectrumParams& params, Notes& notes) {
+  return FactReader(spectrum, notes).read(params);
 }
 
 }  // namespace labport::mzml

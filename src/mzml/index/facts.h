@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "mzml/index/record_shape.h"
 #include "mzml/notes.h"
 #include "mzml/xml/record.h"
 
@@ -102,5 +103,9 @@ struct SpectrumFacts {
 // All but the two facts about arrays, which the index adds as it counts their formats. A value
 // that cannot be read is missing, and noted.
 [[nodiscard]] SpectrumFacts read_facts(const Record& spectrum, Notes& notes);
+
+// The same, where the parameters of the spectrum's tree have already been found.
+[[nodiscard]] SpectrumFacts read_facts(const Record& spectrum, const SpectrumParams& params,
+                                       Notes& notes);
 
 }  // namespace labport::mzml

@@ -1,6 +1,7 @@
 #include "mzml/index/run_index.h"
 
 #include <algorithm>
+#include <map>
 
 #include "base/base64.h"
 #include "base/text.h"
@@ -19,22 +20,8 @@ class RunIndex::Batch final : public RecordBatch {
   explicit Batch(RunIndex& index) : index_(index) {}
 
   Result<void> add(const Record& record) override {
-    record.note_flaws(notes_);
-    SpectrumFacts* facts = nullptr;
-    if (record.kind == RecordKind::spectrum) {
-      facts = &spectra_.emplace_back(read_facts(record, notes_));
-      memory_bytes_ += facts->memory_bytes();
-    } else {
-      chromatograms_.push_back(place_of(record));
-      memory_bytes_ += sizeof(RecordPlace) + record.id().size();
-    }
-    id_hashes_[record.kind].push_back(hash_of(record.id()));
-    for (const Node array : record.arrays()) {
-      ++array_count_;
-      TRY(check_text_length(record, array));
-      if (facts != nullptr) count_format(ArrayFormat::of(array), *facts);
-    }
-    return {};
+    if (!record.layout) return add_shaped(record, RecordShape(record));
+    return add_shaped(record, shapes_.try_emplace(*record.layout, record).first->second);
   }
 
   void commit() override {
@@ -54,6 +41,25 @@ class RunIndex::Batch final : public RecordBatch {
   }
 
  private:
+  Result<void> add_shaped(const Record& record, const RecordShape& shape) {
+    record.note_flaws(notes_);
+    SpectrumFacts* facts = nullptr;
+    if (record.kind == RecordKind::spectrum) {
+      facts = &spectra_.emplace_back(read_facts(record, shape.params, notes_));
+      memory_bytes_ += facts->memory_bytes();
+    } else {
+      chromatograms_.push_back(place_of(record));
+      memory_bytes_ += sizeof(RecordPlace) + record.id().size();
+    }
+    id_hashes_[record.kind].push_back(hash_of(record.id()));
+    for (const RecordShape::Array& array : shape.arrays) {
+      ++array_count_;
+      TRY(check_text_length(record, array.node));
+      if (facts != nullptr) count_format(array.format, *facts);
+    }
+    return {};
+  }
+
   void count_format(const ArrayFormat& format, SpectrumFacts& facts) {
     ++arrays_.types[format.type];
     ++arrays_.compressions[format.compression];
@@ -79,6 +85,7 @@ class RunIndex::Batch final : public RecordBatch {
   }
 
   RunIndex& index_;
+  std::map<std::size_t, RecordShape> shapes_;  // By layout.
   Spectra spectra_;
   std::vector<RecordPlace> chromatograms_;
   // Hashes and sizes are taken here, while a record is in its thread's cache.

@@ -42,7 +42,7 @@ class Layouts::Layout {
   explicit Layout(const ParamGroups& groups) : parser_("", groups) {}
 
   // False if the record cannot serve as a layout.
-  bool learn(const Piece& piece) {
+  bool learn(const Piece& piece, std::size_t number) {
     constexpr std::size_t kMostBytes = std::size_t{64} << 10U;
     gather_markup(piece, markup_);
     if (markup_.size() > kMostBytes || !is_ascii(markup_)) return false;
@@ -50,6 +50,7 @@ class Layouts::Layout {
     // Past a "<" in an attribute, the scanner and the parser may not see the same elements.
     if (!record || !has_plain_attributes(record->node)) return false;
     record_ = *record;
+    record_.layout = number;
     cut_out_blanks();
     prune(record_.node);
     return binaries_.size() == piece.binaries.size();
@@ -128,7 +129,7 @@ void Layouts::learn(const Piece& record) {
   if (tries_ == kMostTries || !record.has_only_elements) return;
   ++tries_;
   auto layout = std::make_unique<Layout>(groups_);
-  if (layout->learn(record)) known_.insert(known_.begin(), std::move(layout));
+  if (layout->learn(record, known_.size())) known_.insert(known_.begin(), std::move(layout));
 }
 
 std::optional<Record> Layouts::read(Scanner& scanner) {

@@ -27,6 +27,8 @@ struct Record {
   std::size_t length = 0;
   Node node;
   std::span<const std::string_view> binaries;
+  // Records from one Layouts that have the same number are one tree, holding other values.
+  std::optional<std::size_t> layout;
   bool had_stray_bytes = false;
   bool has_undefined_group = false;
 

@@ -19,7 +19,7 @@
 
 namespace labport::mzml {
 
-// Gathers what a pass wants from some neighbouring records.
+// Gathers what a pass wants from some neighbouring records. One Layouts serves each batch.
 class RecordBatch {
  public:
   RecordBatch() = default;
