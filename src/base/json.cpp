@@ -1,9 +1,11 @@
 #include "base/json.h"
 
+#include <algorithm>
 #include <array>
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
 #include <cmath>
+#include <cstring>
 
 #include "base/reasons.h"
 #include "base/text.h"
@@ -20,7 +22,7 @@ void write(const json::value& value, TextBuffer& out);
 
 // A tool's result is sent as JSON and again as a string, so quotation marks are common. The library
 // takes over from the first byte that needs more than a backslash.
-void write_string(std::string_view text, TextBuffer& out) {
+void write_escaped(std::string_view text, TextBuffer& out) {
   static constexpr auto kWidth = [] {
     std::array<std::uint8_t, 256> width{};
     for (std::size_t c = ' '; c <= '~'; ++c) width[c] = c == '"' || c == '\\' ? 2 : 1;
@@ -44,6 +46,33 @@ void write_string(std::string_view text, TextBuffer& out) {
   std::string rest(text);
   replace_invalid_utf8(rest);
   out.append(std::string_view(json::serialize(json::string_view(rest))).substr(1));
+}
+
+// Whether all eight bytes are ASCII that JSON takes as it is.
+bool is_plain(std::uint64_t word) {
+  constexpr std::uint64_t kOnes = 0x0101010101010101;
+  // Among ASCII bytes, a subtraction sets a top bit only if one of them is too small for it.
+  const std::uint64_t controls = word - (kOnes * ' ');
+  const std::uint64_t quotes = (word ^ (kOnes * '"')) - kOnes;
+  const std::uint64_t backslashes = (word ^ (kOnes * '\\')) - kOnes;
+  return ((word | controls | quotes | backslashes) & (kOnes << 7U)) == 0;
+}
+
+// Most strings need no escape, and are checked and copied a word at a time.
+void write_string(std::string_view text, TextBuffer& out) {
+  std::uint64_t word = 0;
+  if (text.size() < sizeof word) return write_escaped(text, out);
+  const std::size_t start = out.size();
+  out.reserve(start + text.size() + 2);
+  char* const quoted = out.data() + start;
+  for (std::size_t next = 0; next < text.size(); next += sizeof word) {
+    const std::size_t at = std::min(next, text.size() - sizeof word);  // The last two may overlap.
+    std::memcpy(&word, &text[at], sizeof word);
+    if (!is_plain(word)) return write_escaped(text, out);
+    std::memcpy(quoted + 1 + at, &word, sizeof word);
+  }
+  quoted[0] = quoted[text.size() + 1] = '"';
+  out.resize(start + text.size() + 2);
 }
 
 void write_double(double number, TextBuffer& out) {

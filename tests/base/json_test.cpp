@@ -49,6 +49,20 @@ RC_GTEST_PROP(Json, StringsAreEscapedAsBoostEscapesThem, ()) {
   RC_ASSERT(to_text(value) == json::serialize(value));
 }
 
+TEST(Json, NoticesEachByteAtEachPlaceInPlainText) {
+  for (std::size_t size = 1; size <= 25; ++size) {
+    for (std::size_t place = 0; place < size; ++place) {
+      for (int byte = 0; byte < 256; ++byte) {
+        std::string text(size, 'a');
+        text[place] = static_cast<char>(byte);
+        const std::string written = to_text(json::value(text));
+        if (byte > 127) text.replace(place, 1, "\ufffd");
+        ASSERT_EQ(written, json::serialize(json::value(text)));
+      }
+    }
+  }
+}
+
 RC_GTEST_PROP(Json, AnyBytesBecomeOneLineOfValidJson, (std::string bytes)) {
   const std::string text = to_text(json::object{{bytes, bytes}});
   RC_ASSERT(!text.contains('\n'));
