@@ -20,6 +20,7 @@ constexpr std::size_t kSmallBody = std::size_t{16} << 10U;
 // A client that lets this many bytes of events pile up is not reading them.
 constexpr std::size_t kMostUnsent = std::size_t{1} << 20U;
 constexpr std::chrono::seconds kLinger{2};
+constexpr std::size_t kUsualHeaders = 12;
 
 template <class Buffers>
 void append(std::string& to, const Buffers& buffers) {
@@ -133,7 +134,13 @@ void Connection::advance() {
   if (state_ == State::head) parse_head();
   if (state_ == State::body) parse_body();
   if (state_ == State::lingering) input_.clear();
-  if (state_ != State::closed && !reading_ && input_.size() <= commons_.limits.header_bytes) read();
+  if (wants_input() && !reading_ && input_.size() <= commons_.limits.header_bytes) read();
+}
+
+// A read during a request that is answered at once would cost a system call and find nothing.
+bool Connection::wants_input() const {
+  if (state_ == State::serving || state_ == State::streaming) return on_interruption_ != nullptr;
+  return state_ != State::flushing && state_ != State::closed;
 }
 
 void Connection::read() {
@@ -185,9 +192,15 @@ void Connection::parse_head() {
       .path = std::string(target.substr(0, target.find('?'))),
       .query = std::string(target.contains('?') ? target.substr(target.find('?') + 1) : ""),
       .peer = peer_};
+  head.headers.reserve(kUsualHeaders);
+  // Beast lists the fields of one name together.
   for (const auto& field : request) {
-    const auto [entry, fresh] = head.headers.try_emplace(to_lower(field.name_string()));
-    entry->second.append(fresh ? "" : ", ").append(field.value());
+    std::string name = to_lower(field.name_string());
+    if (!head.headers.empty() && head.headers.back().first == name) {
+      head.headers.back().second.append(", ").append(field.value());
+    } else {
+      head.headers.emplace_back(std::move(name), field.value());
+    }
   }
   keep_alive_ = request.keep_alive();
   chunked_ = request.version() >= 11;
@@ -244,6 +257,7 @@ void Connection::deliver_body(Result<std::string> body) {
 void Connection::watch(Transaction::OnInterruption on_interruption) {
   on_interruption_ = std::move(on_interruption);
   if (interruption_) on_interruption_(*interruption_);
+  advance();
 }
 
 void Connection::write_head(unsigned status, const Headers& headers,

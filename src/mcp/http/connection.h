@@ -31,8 +31,8 @@ struct Commons {
   std::atomic<std::size_t> held_body_bytes = 0;
 };
 
-// A read is pending at nearly all times, so a client that leaves is noticed at once, and an idle
-// one costs no thread and no timer. Use it from the listener's thread alone.
+// A read is pending between requests and during a watched one, so a client that leaves is noticed
+// at once, and an idle one costs no thread and no timer. Use it from the listener's thread alone.
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
   Connection(Socket socket, Commons& commons);
@@ -68,6 +68,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   // Reading.
   void advance();
+  [[nodiscard]] bool wants_input() const;
   void read();
   [[nodiscard]] boost::system::error_code parse();
   void parse_head();

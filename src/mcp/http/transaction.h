@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -20,12 +19,13 @@ struct RequestHead {
   std::string query;  // It may hold a secret, so it is never logged.
   std::string peer;
   // Names are in lower case. The values of a repeated header are joined with commas.
-  std::map<std::string, std::string, std::less<>> headers;
+  std::vector<std::pair<std::string, std::string>> headers;
 
   [[nodiscard]] std::optional<std::string_view> header(std::string_view name) const {
-    const auto found = headers.find(name);
-    if (found == headers.end()) return std::nullopt;
-    return found->second;
+    for (const auto& [given, value] : headers) {
+      if (given == name) return value;
+    }
+    return std::nullopt;
   }
 };
 
@@ -62,7 +62,8 @@ class Transaction {
   // A large body counts against the server's budget for as long as the transaction lives.
   virtual void read_body(OnBody on_body) = 0;
 
-  // `on_interruption` also hears of what has happened already.
+  // `on_interruption` also hears of what has happened already. A client that leaves while it waits
+  // for the response is noticed only from here on.
   virtual void watch(OnInterruption on_interruption) = 0;
 
   // Either respond() once, or else begin, send and end a stream of server-sent events.
