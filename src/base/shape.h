@@ -92,7 +92,7 @@ class ObjectSchema {
 }  // namespace shape_detail
 
 template <class T>
-[[nodiscard]] json::value to_json(const T& value);
+[[nodiscard]] json::value to_json(const T& value, const json::storage_ptr& storage = {});
 
 template <class T>
 [[nodiscard]] json::object schema_of();
@@ -113,9 +113,9 @@ void write_members(const Struct& from, json::object& to) {
     if constexpr (kIsA<T, Inline>) {
       write_members(member.fields, to);
     } else if constexpr (kIsA<T, Omittable>) {
-      if (member) to.insert_or_assign(key, to_json(*member));
+      if (member) to.insert_or_assign(key, to_json(*member, to.storage()));
     } else {
-      to.insert_or_assign(key, to_json(member));
+      to.insert_or_assign(key, to_json(member, to.storage()));
     }
   });
 }
@@ -153,29 +153,28 @@ json::object struct_schema() {
 }  // namespace shape_detail
 
 template <class T>
-json::value to_json(const T& value) {
+json::value to_json(const T& value, const json::storage_ptr& storage) {
   using namespace shape_detail;  // NOLINT(google-build-using-namespace)
   if constexpr (std::is_arithmetic_v<T> || std::same_as<T, json::value> ||
                 std::same_as<T, json::object>) {
-    return value;
+    return json::value(value, storage);
   } else if constexpr (std::is_enum_v<T>) {
-    return json::string(enum_name(value));
+    return json::value(enum_name(value), storage);
   } else if constexpr (Text<T>) {
-    return json::string(std::string_view(value));
+    return json::value(std::string_view(value), storage);
   } else if constexpr (kIsA<T, std::optional>) {
-    return value ? to_json(*value) : json::value();
+    return value ? to_json(*value, storage) : json::value(storage);
   } else if constexpr (Map<T>) {
-    json::object object;
-    for (const auto& [key, item] : value) object[key] = to_json(item);
+    json::object object(storage);
+    for (const auto& [key, item] : value) object.insert_or_assign(key, to_json(item, storage));
     return object;
   } else if constexpr (std::ranges::range<T>) {
-    json::array array;
+    json::array array(storage);
     array.reserve(std::ranges::size(value));
-    for (const auto& item : value) array.push_back(to_json(item));
+    for (const auto& item : value) array.push_back(to_json(item, storage));
     return array;
   } else {
-    json::object object;
-    object.reserve(boost::pfr::tuple_size_v<T>);
+    json::object object(boost::pfr::tuple_size_v<T>, storage);
     write_members(value, object);
     return object;
   }

@@ -57,6 +57,10 @@ class Call {
     on_log_ = std::move(on_log);
   }
 
+  // For the dispatcher: where the tool's output is built, if it is not to outlive the call.
+  void set_output_storage(json::storage_ptr storage) { output_storage_ = std::move(storage); }
+  [[nodiscard]] const json::storage_ptr& output_storage() const { return output_storage_; }
+
   // For the dispatcher: each unanswered request, `{method, params}`, by key.
   [[nodiscard]] const json::object& questions() const { return questions_; }
 
@@ -73,6 +77,7 @@ class Call {
   json::object client_capabilities_;
   json::object answered_;
   json::object questions_;
+  json::storage_ptr output_storage_;
   std::function<void(LogLevel, std::string_view)> on_log_;
 };
 

@@ -30,6 +30,7 @@ class Channel {
   virtual void send(const json::object& message) = 0;
 
   // Called exactly once, last. There is no reply to a notification, a response or a cancelled call.
+  // The reply's storage may end when this returns: to keep it, copy it into another.
   virtual void finish(std::optional<json::value> reply) = 0;
 
   // For the operator, before the reply. A cancelled call is recorded when its handler returns.

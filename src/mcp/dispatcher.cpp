@@ -1,6 +1,8 @@
 #include "mcp/dispatcher.h"
 
 #include <algorithm>
+#include <array>
+#include <boost/json/monotonic_resource.hpp>
 
 #include "base/catching.h"
 #include "base/crypto.h"
@@ -231,8 +233,12 @@ void Dispatcher::start(Attempt attempt) {
 void Dispatcher::run(Attempt attempt) {
   const auto exchange = attempt.exchange;
   const Request& request = exchange->request();
+  // A result has many small parts, and is sent before this returns, so they are freed as one.
+  std::array<unsigned char, 8192> first_block;  // NOLINT(*-member-init): only room for the arena.
+  json::monotonic_resource arena(first_block.data(), first_block.size());
   Call call(exchange->caller(), exchange->work(), request.client.capabilities, attempt.answered);
   call.set_logger(std::bind_front(&Exchange::log, exchange.get()));
+  call.set_output_storage(&arena);
   Serving serving{.registry = registry_, .jobs = jobs_, .request = request, .call = call};
   Result<json::object> result = catching([&]() -> Result<json::object> {
     TRY(call.work().check());

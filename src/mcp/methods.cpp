@@ -209,7 +209,8 @@ json::object tool_result(Result<ToolOutput> output, const Client& client) {
     output = ToolOutput{.structured = json::object{{"error", error_envelope(error)}}};
     output->content.add_text(error_text(error));
   }
-  json::object result(5);  // With what the modern era adds.
+  // It has room for what the modern era adds, and the output's storage, so that nothing is copied.
+  json::object result(5, output->content.blocks.storage());
   result["content"] = std::move(output->content.blocks);
   if (auto& structured = output->structured;
       structured && client.revision >= kFirstStructuredRevision) {

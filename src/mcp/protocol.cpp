@@ -20,7 +20,7 @@ std::unexpected<json::object> rpc_error(RpcCode code, const Error& error) {
 }
 
 json::object response(const json::value& id, Outcome outcome) {
-  json::object message(3);
+  json::object message(3, outcome ? outcome->storage() : json::storage_ptr());
   message["jsonrpc"] = "2.0";
   message["id"] = id;
   if (outcome) {
@@ -86,7 +86,10 @@ json::value id_of(const json::value& message) {
   return id != nullptr && (id->is_string() || id->is_number()) ? *id : nullptr;
 }
 
-json::object server_identity() { return {{"name", kProgramName}, {"version", kVersion}}; }
+const json::object& server_identity() {
+  static const json::object identity{{"name", kProgramName}, {"version", kVersion}};
+  return identity;
+}
 
 json::array supported_revisions() {
   json::array revisions;

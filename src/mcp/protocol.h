@@ -85,7 +85,7 @@ struct Request {
   Client client;
 };
 
-[[nodiscard]] json::object server_identity();
+[[nodiscard]] const json::object& server_identity();
 [[nodiscard]] json::array supported_revisions();
 
 }  // namespace labport::mcp

@@ -11,7 +11,7 @@
 namespace labport::mcp {
 
 void Content::add_text(std::string_view text) {
-  blocks.emplace_back(json::object{{"type", "text"}, {"text", text}});
+  blocks.emplace_back(json::object({{"type", "text"}, {"text", text}}, blocks.storage()));
 }
 
 void Content::add_image(std::string_view bytes, std::string_view mime_type) {
@@ -48,7 +48,8 @@ Result<ToolOutput> structured_output(json::value result, std::optional<std::size
     return fail(kResultTooLarge, "The result has {} bytes, and the limit is {}.", text.size(),
                 *max_bytes);
   }
-  ToolOutput output{.structured = std::move(result.as_object())};
+  ToolOutput output{.structured = std::move(result.as_object()),
+                    .content = {.blocks = json::array(result.storage())}};
   output.content.add_text(text);
   return output;
 }

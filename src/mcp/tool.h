@@ -115,7 +115,7 @@ template <class Service, class Args, class Output>
         return ToolOutput{.structured = to_json(output.data).as_object(),
                           .content = std::move(output.content)};
       } else {
-        return tool_detail::structured_output(to_json(output), max_bytes);
+        return tool_detail::structured_output(to_json(output, call.output_storage()), max_bytes);
       }
     };
   };

@@ -69,6 +69,18 @@ def test_batches_work_in_the_one_revision_that_has_them(listen):
     assert server.client("2025-03-26").post([smuggled]).refusal == (400, -32600)
 
 
+def test_a_batch_keeps_each_result_whole_until_the_last(listen):
+    texts = {n: str(n) * size for n, size in enumerate([1, 20, 3000, 20_000, 20, 1])}
+    calls = [
+        PING
+        | {"id": n, "method": "tools/call", "params": {"name": "echo", "arguments": {"text": text}}}
+        for n, text in texts.items()
+    ]
+    replies = listen().client("2025-03-26").post(calls).json()
+    echoed = {each["id"]: json.loads(each["result"]["content"][0]["text"]) for each in replies}
+    assert {n: result["text"] for n, result in echoed.items()} == texts
+
+
 def test_a_legacy_question_goes_on_its_calls_own_stream(listen):
     server = listen()
     client, other = server.client(capabilities=FORMS), server.client()
@@ -199,6 +211,17 @@ def raw_post(client, message, version="1.1", **extra):
     headers = client.headers() | {"Host": "localhost", "Content-Length": len(body)} | extra
     lines = "".join(f"{name}: {value}\r\n" for name, value in headers.items() if value)
     return f"POST /mcp HTTP/{version}\r\n{lines}\r\n".encode(), body.encode()
+
+
+def test_a_repeated_header_is_one_list_wherever_its_lines_stand(listen):
+    lines = [
+        "OPTIONS /mcp HTTP/1.0",
+        "Access-Control-Request-Headers: one",
+        "Host: localhost",
+        "access-control-request-headers: two",
+    ]
+    reply = read_to_end(listen().connect("\r\n".join([*lines, "", ""]).encode()))
+    assert b"\r\nAccess-Control-Allow-Headers: one, two\r\n" in reply
 
 
 def test_the_ways_of_http_1(listen):

@@ -13,7 +13,9 @@ constexpr std::size_t kLargeBody = std::size_t{64} << 10U;
 // Keeps the reply to a message that the dispatcher answers before it returns.
 struct KeptReply final : Channel {
   void send(const json::object& /*message*/) override {}
-  void finish(std::optional<json::value> given) override { reply = std::move(given); }
+  void finish(std::optional<json::value> given) override {
+    if (given) reply.emplace(*std::move(given), json::storage_ptr());
+  }
 
   std::optional<json::value> reply;
 };

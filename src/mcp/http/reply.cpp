@@ -81,7 +81,7 @@ Reply::Reply(std::shared_ptr<Transaction> transaction, Surroundings& surrounding
       surroundings_(surroundings),
       request_id_(request_id_for(transaction_->head())),
       headers_{{"X-Request-Id", request_id_}},
-      logged_(10) {}
+      logged_(10, &log_arena_) {}
 
 Reply::~Reply() {
   if (!concluded_) conclude(streaming_ ? 200 : kClientLeft);

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <boost/json/monotonic_resource.hpp>
 #include <chrono>
 #include <memory>
 #include <mutex>
@@ -73,6 +74,7 @@ class Reply final : public Channel {
 
   std::mutex mutex_;  // Guards all below.
   Headers headers_;
+  json::monotonic_resource log_arena_;
   json::object logged_;
   json::value rpc_id_;
   bool wants_reply_ = false;
