@@ -185,7 +185,7 @@ Section brapi_section(brapi::Settings& brapi) {
           {"BRAPI_REFERENCE_CACHE_TTL_SECONDS",
            count(limits.server_info_ttl_seconds, {.min = 0, .max = 3'000'000'000}, Unit::seconds),
            "How long a server's list of endpoints is kept. Rows never are"},
-          {"BRAPI_ENABLE_WRITES", boolean(brapi.may_write), "Offers [writes](brapi.md#writes)"},
+          {"BRAPI_ENABLE_WRITES", boolean(brapi.may_write), "Offers [writes](uploads.md)"},
           {"BRAPI_ALLOW_PRIVATE_IPS", boolean(brapi.allow_private),
            "Lets any caller's URL be a private address"},
           {"BRAPI_BUILTIN_ALIASES_DISABLED", list(brapi.disabled_aliases),
