@@ -99,7 +99,7 @@ void check_row(const json::object& row, std::int64_t index, StudyFacts& facts,
   if (is_missing(value)) {
     warn("The value is empty or marks a missing one.");
   } else if (known != facts.variables.end()) {
-    if (auto violation = scale_violation(known->second, value)) refuse(*std::move(violation));
+    if (auto violation = Scale::of(known->second).violation(value)) refuse(*std::move(violation));
   }
   if (const auto time = string_at(row, "observationTimeStamp"); time && !parse_iso_date(*time)) {
     refuse(fmt::format("The time {} is not ISO 8601.", quote(*time)));
