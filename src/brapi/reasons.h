@@ -105,11 +105,6 @@ inline constexpr Reason kNoFindRoute{
     .code = ErrorCode::validation,
     .hint = "See brapi_server_info for what the server offers. brapi_raw_get tries any path."};
 
-inline constexpr Reason kSearchDisabled{
-    .id = "search_endpoint_disabled",
-    .code = ErrorCode::validation,
-    .hint = "Use a brapi_find tool or brapi_raw_get, or have the operator set another dialect."};
-
 inline constexpr Reason kAllFiltersDropped{
     .id = "all_filters_dropped",
     .code = ErrorCode::validation,

@@ -121,7 +121,7 @@ bool Connection::offers_search(std::string_view entity) const {
 }
 
 bool Connection::can_search(std::string_view entity) const {
-  return offers_search(entity) && !dialect().has_broken_search(entity);
+  return offers_search(entity) && !(dialect().avoids_search(entity) && offers(entity));
 }
 
 }  // namespace labport::brapi

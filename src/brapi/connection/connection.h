@@ -49,7 +49,7 @@ struct Connection {
   // Whether the server lists `service`, which is spelt as a key of `services`.
   [[nodiscard]] bool offers(std::string_view service, std::string_view method = "GET") const;
   [[nodiscard]] bool offers_search(std::string_view entity) const;
-  // Whether the server lists the entity's search, and its dialect does not call that broken.
+  // Whether the server lists the entity's search, and its dialect does not prefer GET.
   [[nodiscard]] bool can_search(std::string_view entity) const;
   // Whether the entity's rows can be had, by GET or by a search.
   [[nodiscard]] bool can_list(std::string_view entity) const {

@@ -10,54 +10,81 @@
 namespace labport::brapi {
 namespace {
 
-constexpr std::string_view kBreedbaseIgnores =
-    "studies.locationDbIds studies.searchText germplasm.searchText";
-constexpr std::string_view kBreedbaseSearches =
-    "germplasm studies observations observationunits locations variables images variants "
-    "variantsets samples callsets";
-constexpr std::string_view kBreedbaseNote =
-    "Breedbase: most POST searches are not used, so several values of a filter cost a request "
-    "each.";
+constexpr std::string_view kLevelInGet =
+    "observations.observationLevels=observationLevel "
+    "observationunits.observationLevels=observationLevel";
 
-constexpr std::string_view kLevelInGet = "observationLevels=observationLevel";
+// As of solgenomics/sgn c71761d. A release without one of these defects gives the same answers.
+constexpr Dialect kBreedbase{
+    .id = "breedbase",
+    .hosts = "sweetpotatobase.org yambase.org musabase.org bananabase.org",
+    .phrases =
+        "sweetpotatobase yambase musabase bananabase breedbase sol_genomics solgenomics "
+        "boyce_thompson",
+    .ignored_filters =
+        "studies.locationDbIds studies.locationNames studies.commonCropNames studies.active "
+        "studies.studyCodes studies.studyPUIs studies.externalReferenceIds "
+        "studies.externalReferenceSources studies.searchText "
+        "germplasm.commonCropNames germplasm.collections germplasm.programDbIds "
+        "germplasm.trialDbIds germplasm.externalReferenceIds germplasm.searchText "
+        "observations.trialDbIds observations.observationTimeStampRangeStart "
+        "observations.observationTimeStampRangeEnd "
+        "observationunits.locationDbIds observationunits.seasonDbIds "
+        "variables.observationVariableNames variables.observationVariablePUIs "
+        "variables.traitClasses variables.methodDbIds variables.scaleDbIds "
+        "variables.ontologyDbIds variables.commonCropNames "
+        "images.observationDbIds images.imageFileNames images.mimeTypes "
+        "images.descriptiveOntologyTerms "
+        "variants.referenceDbIds variants.referenceName variants.start variants.end",
+    .loose_filters = "germplasm.synonyms germplasm.germplasmPUIs",
+    .renamed_in_get = "observations.observationLevels=observationLevel",
+    .plural_entities = "locations",
+    .get_takes_any_filter = true,
+    .takes_match_method = true,
+    .species_has_genus = true,
+    .program_stands_for_trial = true,
+    .id_in_pui = "/stock/",
+    // Of several synonyms, PUIs or levels, a search heeds only one.
+    .avoided_searches =
+        "germplasm studies observations observationunits locations variables images variants "
+        "variantsets samples callsets",
+    // Later pages of variants and images are empty, and call sets come in a new order each time.
+    .one_page_entities = "variants images callsets",
+    .search_stores_one_page = true,
+    .search_takes_text_flags = true,
+    .observations_lack_zeros = true,
+    .season_id_is_year = true,
+    .variants_need_set = true,
+    .pads_with_nulls = true,
+    .calls_are_dosages = true,
+    .note =
+        "Breedbase: observations are read from their units, as /observations leaves out zeros. "
+        "Several values of a filter cost a request each."};
+
+// One site of a family, which has a dialect id of its own.
+constexpr Dialect site_of(Dialect family, std::string_view id, std::string_view host) {
+  family.id = family.phrases = id;
+  family.hosts = host;
+  return family;
+}
 
 constexpr auto kDialects = std::to_array<Dialect>({
-    {.id = "cassavabase",
-     .hosts = "cassavabase.org",
-     .phrases = "cassavabase",
-     .ignored_filters = kBreedbaseIgnores,
-     .broken_searches = kBreedbaseSearches,
-     .get_takes_any_filter = true,
-     .renamed_in_get = kLevelInGet,
-     .pads_with_nulls = true,
-     .calls_are_dosages = true,
-     .note = kBreedbaseNote},
-    {.id = "breedbase",
-     .hosts = "sweetpotatobase.org yambase.org musabase.org bananabase.org",
-     .phrases = "sweetpotatobase yambase musabase bananabase breedbase sol_genomics solgenomics "
-                "boyce_thompson",
-     .ignored_filters = kBreedbaseIgnores,
-     .plural_entities = "locations",
-     .broken_searches = kBreedbaseSearches,
-     .get_takes_any_filter = true,
-     .renamed_in_get = kLevelInGet,
-     .pads_with_nulls = true,
-     .calls_are_dosages = true,
-     .note = kBreedbaseNote},
+    site_of(kBreedbase, "cassavabase", "cassavabase.org"),
+    kBreedbase,
     {.id = "brapi-test",
      .hosts = "test-server.brapi.org",
      .phrases = "brapi_test community_test_server",
      .ignored_filters =
          "observations.studyDbIds observations.observationLevels germplasm.searchText",
-     .get_takes_any_filter = true,
      .renamed_in_get = kLevelInGet,
+     .get_takes_any_filter = true,
      .note = "The BrAPI test server: GET /observations ignores studies and levels."},
     {.id = "bms",
      .phrases = "breeding_management_system",
      .name_words = "bms bmsapi",
      .organisations = "cimmyt irri icrisat iita cip",
-     .get_takes_any_filter = true,
      .renamed_in_get = kLevelInGet,
+     .get_takes_any_filter = true,
      .note = "BMS: written observations may wait for review before they can be read."},
     {.id = "spec"},
 });
@@ -81,17 +108,27 @@ bool Dialect::ignores_filter(std::string_view entity, std::string_view key) cons
   return has_word(ignored_filters, fmt::format("{}.{}", entity, key));
 }
 
-bool Dialect::has_broken_search(std::string_view entity) const {
-  return has_word(broken_searches, entity);
+bool Dialect::matches_loosely(std::string_view entity, std::string_view key) const {
+  return has_word(loose_filters, fmt::format("{}.{}", entity, key));
+}
+
+bool Dialect::avoids_search(std::string_view entity) const {
+  return has_word(avoided_searches, entity);
+}
+
+bool Dialect::gives_one_page(std::string_view entity) const {
+  return has_word(one_page_entities, entity);
 }
 
 bool Dialect::takes_plural_filters(std::string_view entity) const {
   return has_word(plural_entities, entity);
 }
 
-std::string_view Dialect::name_in_get(std::string_view key, std::string_view usual) const {
+std::string_view Dialect::name_in_get(std::string_view entity, std::string_view key,
+                                      std::string_view usual) const {
+  const std::string start = fmt::format("{}.{}=", entity, key);
   for (const std::string_view entry : words_of(renamed_in_get)) {
-    if (entry.substr(0, entry.find('=')) == key) return entry.substr(key.size() + 1);
+    if (entry.starts_with(start)) return entry.substr(start.size());
   }
   return usual;
 }

@@ -20,21 +20,40 @@ struct Dialect {
   std::string_view name_words;     // Whole words of the server's name.
   std::string_view organisations;  // Whole words of the organisation's name.
 
-  // How it behaves.
-  std::string_view ignored_filters;   // GET filters that have no effect, each as entity.key.
+  // Its filters. Each is named as entity.key.
+  std::string_view ignored_filters;   // In a GET they have no effect, or a wrong one.
+  std::string_view loose_filters;     // In a GET they also match part of a value.
+  std::string_view renamed_in_get;    // They have another name in a GET, which follows an =.
   std::string_view plural_entities;   // Entities whose GET takes the filter names of the search.
-  std::string_view broken_searches;   // Entities whose POST /search is listed but does not work.
   bool get_takes_any_filter = false;  // In the singular, even those that the standard's GET lacks.
-  std::string_view renamed_in_get;    // GET filters that have another name, each as key=name.
-  bool pads_with_nulls = false;       // Rows have a null for every field that is not set.
-  bool calls_are_dosages = false;     // A genotype call that is one number is a dosage.
-  std::string_view note;              // For the user, on connecting.
+  bool takes_match_method = false;    // A * in a germplasm name needs matchMethod=wildcard.
+  bool species_has_genus = false;     // A species is "Zea mays", where the standard has "mays".
+  bool program_stands_for_trial = false;  // A study that is in no trial shows its program as one.
+  std::string_view id_in_pui;  // A germplasm PUI that is a link has the id after this text.
+
+  // Its lists.
+  std::string_view avoided_searches;    // Entities whose POST /search is used only for lack of GET.
+  std::string_view one_page_entities;   // Only the first page of their lists can be trusted.
+  bool search_stores_one_page = false;  // A search saves only as many rows as its pageSize.
+  bool search_takes_text_flags = false;  // A search heeds "true", but not true.
+  bool observations_lack_zeros = false;  // /observations leaves out each "0". Their units have all.
+  bool season_id_is_year = false;
+  bool variants_need_set = false;  // /variants fails unless a variant set is named.
+
+  // Its rows.
+  bool pads_with_nulls = false;    // Rows have a null for every field that is not set.
+  bool calls_are_dosages = false;  // A genotype call that is one number is a dosage.
+
+  std::string_view note;  // For the user, on connecting.
 
   [[nodiscard]] bool ignores_filter(std::string_view entity, std::string_view key) const;
-  [[nodiscard]] bool has_broken_search(std::string_view entity) const;
+  [[nodiscard]] bool matches_loosely(std::string_view entity, std::string_view key) const;
+  [[nodiscard]] bool avoids_search(std::string_view entity) const;
+  [[nodiscard]] bool gives_one_page(std::string_view entity) const;
   [[nodiscard]] bool takes_plural_filters(std::string_view entity) const;
   // The server's name in a GET for the filter `key`, which the standard calls `usual` there.
-  [[nodiscard]] std::string_view name_in_get(std::string_view key, std::string_view usual) const;
+  [[nodiscard]] std::string_view name_in_get(std::string_view entity, std::string_view key,
+                                             std::string_view usual) const;
 };
 
 struct ToleratedQuirks {

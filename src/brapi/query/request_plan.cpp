@@ -20,7 +20,7 @@ std::string name_in_query(const Dialect& dialect, const EntitySpec& entity, cons
   if (spec == nullptr || dialect.takes_plural_filters(entity.name)) return filter.key;
   if (!dialect.get_takes_any_filter)
     return spec->routes == FilterRoutes::both ? std::string(spec->get) : "";
-  return std::string(dialect.name_in_get(spec->key, spec->get));
+  return std::string(dialect.name_in_get(entity.name, spec->key, spec->get));
 }
 
 bool is_searchable(const Filter& filter) {
@@ -121,11 +121,6 @@ Result<std::vector<RequestPlan>> plan_requests(const Connection& connection,
   const bool can_search = connection.can_search(entity.name);
   if (!connection.offers(entity.name)) {
     if (can_search) return std::vector{plan_by_search(entity, filters)};
-    if (connection.offers_search(entity.name)) {
-      return fail(kSearchDisabled,
-                  "The server lacks GET /{0}, and POST /search/{0} does not work on a {1} server.",
-                  entity.name, dialect.id);
-    }
     return fail(kNoFindRoute, "The server lists neither GET /{0} nor POST /search/{0}.",
                 entity.name);
   }

@@ -56,7 +56,7 @@ struct DialectReport {
   std::string id;
   std::string source;
   std::string envVar;
-  std::vector<std::string> disabledSearchEndpoints;
+  std::vector<std::string> disabledSearchEndpoints;  // None is, in any dialect.
   std::vector<std::string> notes;
   std::int64_t verifiedMappingCount = 0;  // labport has tried none on a live server.
   std::int64_t inferredMappingCount = 0;
@@ -142,8 +142,6 @@ DialectReport dialect_of(const Connection& connection) {
   DialectReport report{.id = std::string(dialect.id),
                        .source = std::string(connection.choice.source),
                        .envVar = brapi::variable_of(connection.alias(), "DIALECT")};
-  for (const std::string_view entity : brapi::words_of(dialect.broken_searches))
-    report.disabledSearchEndpoints.emplace_back(entity);
   if (!dialect.note.empty()) report.notes.emplace_back(dialect.note);
   for (const brapi::EntitySpec& entity : brapi::all_entities()) {
     if (!dialect.get_takes_any_filter || dialect.takes_plural_filters(entity.name)) continue;

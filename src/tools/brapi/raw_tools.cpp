@@ -167,10 +167,6 @@ Result<RawSearchResult> raw_search(BrapiTools& tools, const RawSearchArgs& args,
     return fail(kInvalidArguments, "noun must be letters, digits, _ and -, not {}.",
                 quote(*args.noun));
   const brapi::ConnectionPtr connection = TRY(connection_for(tools, *args.alias, call));
-  if (connection->dialect().has_broken_search(to_lower(*args.noun))) {
-    return fail(brapi::kSearchDisabled, "POST /search/{} does not work on a {} server.", *args.noun,
-                connection->dialect().id);
-  }
   const brapi::ListRequest listing{
       .path = "/search/" + *args.noun, .parameters = *args.body, .by_search = true};
   RawReply raw = TRY(fetch(tools, call, *connection, listing, *args.loadLimit));
