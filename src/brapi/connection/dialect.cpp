@@ -57,6 +57,11 @@ constexpr Dialect kBreedbase{
     .variants_need_set = true,
     .pads_with_nulls = true,
     .calls_are_dosages = true,
+    .drops_time_offsets = true,
+    .skips_filled_cells = true,
+    .changes_by_cell = true,
+    .skips_equal_values = true,
+    .erased_by_change = "observationTimeStamp collector",
     .note =
         "Breedbase: observations are read from their units, as /observations leaves out zeros. "
         "Several values of a filter cost a request each."};

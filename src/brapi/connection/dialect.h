@@ -44,6 +44,15 @@ struct Dialect {
   bool pads_with_nulls = false;    // Rows have a null for every field that is not set.
   bool calls_are_dosages = false;  // A genotype call that is one number is a dosage.
 
+  // Its writes. A cell is one unit and one variable.
+  bool drops_time_offsets = false;  // It keeps a time's clock reading, and calls that UTC.
+  bool skips_filled_cells = false;  // A POST adds to a filled cell only if the trait may repeat.
+  bool changes_by_cell = false;     // A PUT picks its observation by cell, not by id.
+  bool skips_equal_values = false;  // A PUT that keeps the value changes nothing else either.
+  // The fields that a PUT may erase unless they are sent again.
+  std::string_view erased_by_change =
+      "observationTimeStamp collector season geoCoordinates additionalInfo externalReferences";
+
   std::string_view note;  // For the user, on connecting.
 
   [[nodiscard]] bool ignores_filter(std::string_view entity, std::string_view key) const;
