@@ -2,6 +2,7 @@ import signal
 
 import pytest
 from brapi_fixtures import brapi_drop_in, brapi_remote, breeder  # noqa: F401
+from breedbase_fixtures import breedbase, recorded_db  # noqa: F401
 from catalogue_fixtures import (  # noqa: F401
     arranger,
     cluster,

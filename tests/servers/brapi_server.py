@@ -5,10 +5,8 @@ As a program it serves generated data, prints its URL, and stops when its stdin 
 
 import argparse
 import base64
-import http.server
 import json
 import sys
-import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -17,11 +15,11 @@ from email.message import Message
 from typing import Any
 from urllib.parse import parse_qs, unquote, urlsplit
 
+from loopback import LoopbackServer, Reply, Request, html, reply
+
 Row = dict[str, Any]
 Filters = dict[str, list[str]]
-Reply = tuple[int, dict[str, str], bytes]
 
-BASE = "/brapi/v2"
 USER, PASSWORD = "breeder", "pass word&1"
 CLIENT_ID, CLIENT_SECRET = "client", "client secret&1"
 PNG = base64.b64decode(
@@ -282,149 +280,25 @@ def envelope(result: Any, pagination: Row | None = None, error: str = "") -> Row
     return {"metadata": metadata, "result": result}
 
 
-def reply(body: Any, status: int = 200, **headers: str) -> Reply:
-    sent = {name.replace("_", "-"): value for name, value in headers.items()}
-    return status, {"Content-Type": "application/json"} | sent, json.dumps(body).encode()
-
-
-def html(status: int, title: str) -> Reply:
-    page = f"<!DOCTYPE html><html><head><title>{title}</title></head><body>{title}</body></html>"
-    return status, {"Content-Type": "text/html"}, page.encode()
-
-
-@dataclass
-class Request:
-    method: str
-    target: str  # As sent.
-    path: str  # Below the base, still percent-encoded.
-    query: Filters
-    headers: Message
-    body: bytes
-
-    @property
-    def json(self) -> Any:
-        return json.loads(self.body or b"{}")
-
-    @property
-    def page(self) -> int:
-        if self.method == "POST" and self.path.startswith("/search/"):
-            return int(self.json.get("page", 0))
-        return int(self.query.get("page", ["0"])[0])
-
-    def __str__(self) -> str:
-        return f"{self.method} {self.target}\n{self.headers}{self.body.decode()}"
-
-
-@dataclass
-class Fault:
-    """A scripted reply to requests for `path`. None hangs up."""
-
-    path: str
-    reply: Reply | None
-    method: str = "GET"
-    page: int | None = None
-    times: int = 1_000_000
-    stored: bool = False  # The request takes effect first.
-
-
 @dataclass
 class Search:
     body: Row
     polls_left: int
 
 
-class Handler(http.server.BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-    server: "BrapiServer"
-
-    def do_GET(self) -> None:
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        parts = urlsplit(self.path)
-        path = parts.path.removeprefix(BASE).rstrip("/")
-        query = parse_qs(parts.query, keep_blank_values=True)
-        answer = self.server.take(Request(self.command, self.path, path, query, self.headers, body))
-        if answer is None:
-            self.close_connection = True
-            return
-        status, headers, content = answer
-        self.send_response(status)
-        for name, value in (headers | {"Content-Length": str(len(content))}).items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(content)
-
-    do_POST = do_PUT = do_DELETE = do_GET
-
-    def log_message(self, format: str, *args: Any) -> None:
-        pass
-
-
-class BrapiServer(http.server.ThreadingHTTPServer):
-    """`seen` has every request, and `most_in_flight` the most that were served at once."""
-
-    request_queue_size = 128
-
+class BrapiServer(LoopbackServer):
     def __init__(self, data: Data, dialect: str = "spec", **quirks: Any) -> None:
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.origin = f"http://127.0.0.1:{self.server_port}"
-        self.url = self.origin + BASE
         self.data = data
         self.quirks = Quirks(**DIALECTS[dialect] | quirks)
-        self.seen: list[Request] = []
-        self.faults: list[Fault] = []
         self.tokens: list[str] = []  # Those that are valid.
         self.searches: list[Search] = []
-        self.in_flight = self.most_in_flight = self.issued = 0
-        self.lock = threading.Lock()
-        self.release = threading.Event()
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        self.issued = 0
+        super().__init__()
 
-    def close(self) -> None:
-        self.release.set()
-        self.shutdown()
-        self.server_close()
-
-    def handle_error(self, request: Any, client_address: Any) -> None:
-        if not isinstance(sys.exception(), ConnectionError):
-            super().handle_error(request, client_address)
-
-    def fail(self, path: str, answer: Reply | None, **when: Any) -> None:
-        self.faults.append(Fault(path, answer, **when))
-
-    def asked(self, method: str, path: str) -> list[Request]:
-        return [one for one in self.seen if (one.method, one.path) == (method, path)]
-
-    @property
-    def writes(self) -> list[Request]:
-        return self.asked("POST", "/observations") + self.asked("PUT", "/observations")
-
-    def take(self, request: Request) -> Reply | None:
-        if request.path == "/requests":  # For a benchmark in another process.
-            return reply(len(self.seen))
-        with self.lock:
-            self.seen.append(request)
-            self.in_flight += 1
-            self.most_in_flight = max(self.most_in_flight, self.in_flight)
-            fault = self.fault_for(request)
-        try:
-            if self.quirks.hold and self.quirks.hold(request):
-                self.release.wait()
-            due = time.monotonic() + self.quirks.delay
-            answer = self.answer(request) if not fault or fault.stored else None
-            time.sleep(max(0, due - time.monotonic()))
-            return fault.reply if fault else answer
-        finally:
-            with self.lock:
-                self.in_flight -= 1
-
-    def fault_for(self, request: Request) -> Fault | None:
-        for fault in self.faults:
-            aimed = (fault.method, fault.path) == (request.method, request.path)
-            if aimed and fault.times and fault.page in (None, request.page):
-                fault.times -= 1
-                return fault
-        return None
+    def reply_due(self, request: Request) -> float:
+        if self.quirks.hold and self.quirks.hold(request):
+            self.release.wait()
+        return time.monotonic() + self.quirks.delay
 
     def services(self) -> dict[str, list[str]]:
         reads = ["serverinfo", "commoncropnames", "allelematrix", *NOUNS, *sorted(LINEAGE)]

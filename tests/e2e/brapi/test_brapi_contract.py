@@ -14,9 +14,10 @@ import jsonschema
 import pytest
 from brapi_data import public, synthetic
 from brapi_fixtures import DROP_IN, WRITES, mentions
-from brapi_server import BASE, CALLS, MATRIX, PEDIGREE, SEARCHES, BrapiServer
+from brapi_server import CALLS, MATRIX, PEDIGREE, SEARCHES, BrapiServer
 from harness import PATIENCE, REPOSITORY, SHARED, Server
 from http_harness import eventually
+from loopback import BASE
 
 PRISM = REPOSITORY / "tests" / "servers" / "prism" / "node_modules" / ".bin" / "prism"
 GATES = WRITES | {"BRAPI_CANVAS_DROP_ENABLED": "true"}
