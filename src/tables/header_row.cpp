@@ -107,7 +107,7 @@ Result<HeaderPosition> find_header(const Grid& grid, const Options& options, Cav
         "{} row(s) above the table were left out, the first being {}. Pass `skip_rows` to choose.",
         skipped, shown(rows.front())));
   }
-  if (!options.header) return HeaderPosition{.rows_before_data = skipped};
+  if (options.header == false) return HeaderPosition{.rows_before_data = skipped};
   const SampledRow& header = rows[skipped];
   if (header.values > 0 && !options.skip_rows) {
     caveats.warn(fmt::format(

@@ -18,7 +18,7 @@ Result<Grid> split(db::Database& database, const SourceFile& file, const fs::pat
   if (format == Format::xlsx) return split_xlsx(file, options, caveats);
   if (options.sheet) return fail(kInvalidArguments, "`sheet` is only for an xlsx workbook.");
   if (format != Format::json) return split_delimited(database, file, scratch, options, caveats);
-  if (options.skip_rows || !options.header) {
+  if (options.skip_rows || options.header == false) {
     return fail(kInvalidArguments, "`skip_rows` and `header` are not for JSON.");
   }
   return split_json(file, options, caveats);
@@ -94,7 +94,7 @@ std::vector<TypedColumn> choose_columns(std::span<const ColumnSurvey> surveys,
     if (name.empty() && surveys[i].empty()) continue;
     if (name.empty()) {
       name = fmt::format("column_{}", i + 1);
-      if (options.header) {
+      if (options.header != false) {
         caveats.add({.kind = "no_header",
                      .text = fmt::format("Column {} has no header, and is called {}. Check that "
                                          "the others line up with theirs. "

@@ -27,8 +27,16 @@ struct Options {
   std::optional<std::string> date_format;  // As for strptime.
   std::optional<DecimalMark> decimal_mark;
   std::optional<std::int64_t> skip_rows;  // Rows above the header, not counting empty ones.
-  bool header = true;
+  std::optional<bool> header;             // Else a first row that is like the rest is data.
+  // The first of the hundred years in which the %y of `date_format` falls, such as 1900.
+  std::optional<std::int64_t> century;
+  // Cells that are NULL in any column, besides the usual marks. An empty list turns those off.
+  std::optional<std::vector<std::string>> missing;
+  bool keep_totals = false;       // Closing rows of sums or means are data.
+  bool keep_ragged_rows = false;  // Rows of too few or too many cells are filled from the left.
   std::size_t max_columns = 10'000;
+  // What a gzipped file or a workbook may inflate to. More fails with `table_too_large`.
+  std::int64_t max_unpacked_bytes = std::int64_t{1} << 40;
   std::vector<std::string> text_columns;  // They stay as written, whatever they look like.
   bool text_columns_exist = false;        // So that one that does not is an error.
 };

@@ -19,6 +19,13 @@ inline constexpr Reason kSheetNotFound{.id = "sheet_not_found",
                                        .code = ErrorCode::not_found,
                                        .hint = "Pass one of the workbook's sheets as `sheet`."};
 
+inline constexpr Reason kTableTooLarge{
+    .id = "table_too_large",
+    .code = ErrorCode::validation,
+    .hint =
+        "Split the file, or raise LABPORT_WORKSPACE_OWNER_BYTES (for a catalogue, "
+        "LABPORT_MAX_CATALOGUE_BYTES)."};
+
 inline constexpr Reason kTooManyColumns{
     .id = "too_many_columns",
     .code = ErrorCode::validation,

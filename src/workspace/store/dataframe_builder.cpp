@@ -149,6 +149,7 @@ Result<DataframePtr> DataframeBuilder::from_table(Transaction& transaction, cons
   transaction.workers().warm_up(directory.folder());
   TRY(copy_into(directory.path(), file, transaction.context().work));
   options.max_columns = static_cast<std::size_t>(transaction.config().limits.table_columns);
+  options.max_unpacked_bytes = transaction.room();
   Parts parts = TRY(store(transaction, SaveTable{.directory = directory.path(),
                                                  .name = file.name(),
                                                  .options = std::move(options)}));
