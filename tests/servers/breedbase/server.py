@@ -35,7 +35,7 @@ def loading(module: str) -> Note:
 
 
 class BreedbaseServer(LoopbackServer):
-    """Writes need a token. With `private`, so does every read but /serverinfo."""
+    """Writes need a token. With `private`, so does every read."""
 
     def __init__(
         self, db: Database, defects: Defects | None = None, private: bool = False, delay: float = 0
@@ -58,7 +58,7 @@ class BreedbaseServer(LoopbackServer):
         searching = request.path.startswith("/search/")
         writing = request.method != "GET" and not searching
         signed_in = request.headers["Authorization"] in [f"Bearer {one}" for one in self.tokens]
-        if not signed_in and (writing or (self.private and request.path != "/serverinfo")):
+        if not signed_in and (writing or self.private):
             return reply(envelope(None, [("ERROR", SIGN_IN_FIRST)]), 401)
         try:
             answer = self.route(request, query, notes)

@@ -59,7 +59,7 @@ def service_row(service: str, methods: list[str]) -> Row:
 def server_info(query: Query) -> Answer:
     services = list(listed_services(query).items())
     result = {
-        "calls": [service_row(*one) for one in query.window(services)],
+        "calls": [service_row(*one) for one in services],
         "contactEmail": "contact@example.org",
         "documentationURL": "https://solgenomics.github.io/sgn/",
         "location": "USA",
@@ -68,7 +68,7 @@ def server_info(query: Query) -> Answer:
         "serverDescription": "BrAPI v2.0 compliant server",
         "serverName": "SGN",
     }
-    return Answer(result, len(services), "Calls result constructed")
+    return Answer(result, len(services), "Calls result constructed", paging=(0, 1000))
 
 
 def no_records(query: Query) -> Answer:
