@@ -53,6 +53,7 @@ constexpr Dialect kBreedbase{
     .search_stores_one_page = true,
     .search_takes_text_flags = true,
     .observations_lack_zeros = true,
+    .pedigree_nodes_are_whole = true,
     .season_id_is_year = true,
     .variants_need_set = true,
     .pads_with_nulls = true,

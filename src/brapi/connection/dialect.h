@@ -37,6 +37,7 @@ struct Dialect {
   bool search_stores_one_page = false;  // A search saves only as many rows as its pageSize.
   bool search_takes_text_flags = false;  // A search heeds "true", but not true.
   bool observations_lack_zeros = false;  // /observations leaves out each "0". Their units have all.
+  bool pedigree_nodes_are_whole = false;  // Even the last generation of /pedigree has its links.
   bool season_id_is_year = false;
   bool variants_need_set = false;  // /variants fails unless a variant set is named.
 
@@ -72,6 +73,10 @@ struct ToleratedQuirks {
   // are one record, whose `merged_lists` are the union of theirs.
   std::string_view repeated_row_id = "observationUnitDbId";
   std::string_view merged_lists = "treatments observations";
+  // Breedbase puts a treatment's level after this mark in its factor, and a definition in its
+  // place.
+  std::string_view treatment_level_mark = " | value = ";
+  std::string_view no_treatment = "No ManagementFactor";  // Breedbase's factor for none.
   // Breedbase ends a variable's name with this mark and an ontology term: "yield|CO_334:0000092".
   char term_mark = '|';
   // Where a variant has its alternate alleles. The first key that has any is used.

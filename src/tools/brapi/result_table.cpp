@@ -12,8 +12,8 @@ ResultTable::ResultTable(BrapiTools& tools, const brapi::Connection& connection,
                      .bytes = connection.limits().inline_bytes,
                      .always_table = call.needs_dataframe()} {}
 
-Result<RowSink*> ResultTable::begin() {
-  builder_ = TRY(workspace::DataframeBuilder::begin(transaction_));
+Result<RowSink*> ResultTable::begin(workspace::DataframeBuilder::Name name) {
+  builder_ = TRY(workspace::DataframeBuilder::begin(transaction_, std::move(name)));
   return &builder_->rows();
 }
 

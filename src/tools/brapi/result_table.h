@@ -18,7 +18,7 @@ class ResultTable {
   ResultTable(BrapiTools& tools, const brapi::Connection& connection, runtime::Call& call);
 
   // Begins the dataframe, for a tool that always makes one.
-  [[nodiscard]] Result<RowSink*> begin();
+  [[nodiscard]] Result<RowSink*> begin(workspace::DataframeBuilder::Name name = {});
 
   // For rows that go inline as far as they fit: it calls begin() once one does not. It must not
   // outlive this. `max_bytes` can only lower the operator's limit.
