@@ -24,6 +24,13 @@ std::string search_results_id_in(Reply& reply) {
   return "";
 }
 
+// Breedbase sends an empty page of call sets as a list of one empty text.
+ListPage page_of(Reply reply, std::string results_id = {}) {
+  json::array* rows = reply.rows();
+  if (rows != nullptr && rows->size() == 1 && rows->front() == "") rows->clear();
+  return {.reply = std::move(reply), .results_id = std::move(results_id)};
+}
+
 Result<ListPage> poll(Endpoint& endpoint, const ListRequest& listing, std::string id,
                       const json::object& query, const Work& work) {
   const Limits& limits = endpoint.limits();
@@ -31,8 +38,7 @@ Result<ListPage> poll(Endpoint& endpoint, const ListRequest& listing, std::strin
   const Request request{.path = path_of(listing.path.substr(1), id), .query = query};
   for (;;) {
     Reply reply = TRY(endpoint.send(request, work));
-    if (reply.status != 202)
-      return ListPage{.reply = std::move(reply), .results_id = std::move(id)};
+    if (reply.status != 202) return page_of(std::move(reply), std::move(id));
     if (std::chrono::steady_clock::now() + limits.poll_interval > deadline) {
       return fail(kSearchTimeout, "POST {} had no results after {} ms.", listing.path,
                   limits.poll_timeout.count());
@@ -59,7 +65,7 @@ Result<ListPage> fetch_page(Endpoint& endpoint, const ListRequest& listing, cons
   Request request{.path = listing.path, .kind = page.kind};
   if (!listing.by_search) {
     request.query = std::move(parameters);
-    return ListPage{.reply = TRY(endpoint.send(request, work))};
+    return page_of(TRY(endpoint.send(request, work)));
   }
   request.method = "POST";
   request.body = parameters;
@@ -68,7 +74,7 @@ Result<ListPage> fetch_page(Endpoint& endpoint, const ListRequest& listing, cons
   if (id.empty() && reply.status == 202 && reply.rows() == nullptr) {
     return fail(kBadEnvelope, "POST {} was accepted, but gave no searchResultsDbId.", listing.path);
   }
-  if (id.empty()) return ListPage{.reply = std::move(reply)};
+  if (id.empty()) return page_of(std::move(reply));
   // The search has named the page. Some servers would take `page` here for a page of that page.
   json::object query;
   if (const json::value* size = parameters.if_contains("pageSize")) query["pageSize"] = *size;

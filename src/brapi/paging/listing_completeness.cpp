@@ -8,6 +8,15 @@ void check_listing_complete(const PagingHistory& history, std::string_view path,
   const std::int64_t count = deduplicator.listed();
   const std::int64_t distinct = deduplicator.distinct();
   const bool agrees = history.total == count || history.total == distinct;
+  if (deduplicator.options().only_first_page_sent && count == history.first_page_size) {
+    caveats.add(
+        {.severity = Severity::missing_rows,
+         .kind = "list_ended_early",
+         .text = fmt::format("{}: the server gives one page only, and its {} rows filled it. "
+                             "Narrow the filters.",
+                             path, count)});
+    return;
+  }
   if (history.repeated_page) {
     // The first page was short and came again, and the server seems not to page this list at all.
     const bool unpaged =

@@ -78,6 +78,11 @@ Result<FirstPages> fetch_first_pages(const PageSource& source, const ListRequest
   return first_pages;
 }
 
+bool wants_no_more(const PageDeduplicator& deduplicator) {
+  const std::function<bool()>& has_enough = deduplicator.options().has_enough;
+  return deduplicator.full() || (has_enough && has_enough());
+}
+
 // Walks the pages of one listing, as pager.h describes.
 class ListWalk {
  public:
@@ -112,7 +117,8 @@ class ListWalk {
       if (!history_.by_token) prefetch(next_to_consume_);
       more = TRY(consume_page(std::move(page)));
     }
-    if (!deduplicator_.full()) check_listing_complete(history_, listing_.path, deduplicator_);
+    if (!wants_no_more(deduplicator_))
+      check_listing_complete(history_, listing_.path, deduplicator_);
     deduplicator_.end_listing(history_.total);
     return {};
   }
@@ -162,7 +168,7 @@ class ListWalk {
     const std::int64_t number = next_to_consume_++;
     if (!page && page.error().is(kCancelled)) return std::unexpected(page.error());
     const std::int64_t fresh = page ? TRY(deduplicator_.add(*page, number)) : 0;
-    if (deduplicator_.full()) {
+    if (wants_no_more(deduplicator_)) {
       if (page && page->total()) history_.total = page->total();
       return false;
     }
@@ -288,6 +294,14 @@ class ListWalk {
 
 }  // namespace
 
+Caveat row_cap_caveat(std::int64_t max_rows, std::string_view advice) {
+  return {.severity = Severity::missing_rows,
+          .kind = "row_cap",
+          .text = fmt::format("Only the first {} kept. {}",
+                              max_rows == 1 ? "row was" : fmt::format("{} rows were", max_rows),
+                              advice)};
+}
+
 Result<PagerResult> fetch_all_pages(const PageSource& source, std::span<const ListRequest> listings,
                                     const PagerOptions& options, const Work& work) {
   PageDeduplicator deduplicator(options, listings.size() > 1);
@@ -319,7 +333,7 @@ Result<PagerResult> fetch_all_pages(const PageSource& source, std::span<const Li
       options.on_first_page(first_pages->first);
     if (options.any_shape && first_pages->first.reply.rows() == nullptr) break;
     TRY(ListWalk(source, listing, deduplicator, work).run(*std::move(first_pages)));
-    if (deduplicator.full()) break;
+    if (wants_no_more(deduplicator)) break;
   }
   return deduplicator.finish();
 }

@@ -23,6 +23,9 @@ namespace labport::brapi {
 inline constexpr std::string_view kRowCapAdvice =
     "Narrow the filters, or raise BRAPI_SPILL_MAX_ROWS.";
 
+// Says that a list was cut at `max_rows`, and what the user can do.
+[[nodiscard]] Caveat row_cap_caveat(std::int64_t max_rows, std::string_view advice);
+
 struct PagerOptions {
   std::string_view id;  // The keys that identify a row, as in EntitySpec::id.
   std::size_t page_size = 0;
@@ -35,6 +38,10 @@ struct PagerOptions {
   bool any_shape = false;  // A first page without `data` is no error, and ends the walk.
   // Optional. Sees the new rows of each page, and removes those that are not wanted.
   std::function<void(std::vector<json::value*>& rows)> drop_nonmatching;
+  // The server may send nothing past its first page, so a full one that ends the list is too few.
+  bool only_first_page_sent = false;
+  // Optional. Asked after each page: true ends the walk, for a caller with a cap of its own.
+  std::function<bool()> has_enough;
   // Optional. Sees the very first page, before its rows are taken.
   std::function<void(ListPage&)> on_first_page;
   // Gets each row, in the server's order, on the caller's thread. The row is freed with its page.

@@ -8,6 +8,8 @@
 namespace labport::brapi {
 namespace {
 
+constexpr std::size_t kMostRowsCounted = 1'000'000;
+
 bool contradicts(ListPage& page, const Filters& filters) {
   if (page.row_count() == 0) return false;
   return std::ranges::any_of(filters, [&](const Filter& filter) {
@@ -66,14 +68,38 @@ Result<std::int64_t> checked_total(const Connection& connection, const RowQuery&
   return total;
 }
 
+// For a list whose total is known to be wrong.
+Result<std::int64_t> count_by_reading(const Connection& connection, RowQuery query,
+                                      const Work& work) {
+  query.max_rows = kMostRowsCounted;
+  query.cap_advice = "No more are counted.";
+  const FetchedRows found = TRY(find_rows(
+      connection, query, [](const json::object&) { return Result<void>(); }, work.silent()));
+  if (found.caveats.incomplete()) return fail(kBadEnvelope, "{}", found.caveats.warnings().front());
+  return found.rows;
+}
+
 }  // namespace
+
+std::optional<std::int64_t> stated_total(const Connection& connection, const RowQuery& query,
+                                         const Work& work) {
+  const auto plans =
+      plan_requests(connection, entity_named(query.entity), query.filters, query.alternatives);
+  if (!plans) return std::nullopt;
+  const Result<ListPage> page = fetch_page(*connection.endpoint, plans->front().listings.front(),
+                                           {.size = 1, .kind = RequestKind::best_effort}, work);
+  return page ? page->total() : std::nullopt;
+}
 
 Result<std::optional<std::int64_t>> count_rows(const Connection& connection,
                                                std::string_view entity, const json::object& filters,
                                                Caveats& caveats, const Work& work) {
   if (!connection.can_list(entity)) return std::nullopt;
+  const RowQuery query = query_for(entity, filters);
   const Result<std::int64_t> total =
-      checked_total(connection, query_for(entity, filters), caveats, work);
+      entity == "observations" && connection.dialect().observations_lack_zeros
+          ? count_by_reading(connection, query, work)
+          : checked_total(connection, query, caveats, work);
   TRY(work.check());
   if (total) return *total;
   TRY(caveats.warn_unless_cancelled(total.error(), fmt::format("the count of {}", entity)));

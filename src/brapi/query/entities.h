@@ -25,6 +25,7 @@ enum class MatchKind : std::uint8_t {
   ends_after,  // These two bound a variant, 0-based and half-open.
   starts_before,
   chromosome,
+  species,  // As a name, with or without its genus.
 };
 
 struct FilterSpec {
@@ -133,7 +134,7 @@ inline constexpr std::array kGermplasmFilters{
     on_field("accessionNumbers", name),
     on_field("collections", name),
     same_name("genus", "genus", name),
-    same_name("species", "species", name),
+    same_name("species", "species", species),
     at_paths("synonyms", "synonyms synonyms.synonym", name),
     on_field("familyCodes", name, search),
     at_paths("programDbIds", ""),

@@ -2,21 +2,12 @@
 
 #include <algorithm>
 
-#include "brapi/query/request_plan.h"
+#include "brapi/query/count_rows.h"
 #include "brapi/query/unmatched_values.h"
 #include "brapi/row_fields.h"
 
 namespace labport::brapi {
 namespace {
-
-bool has_more_than(const Connection& connection, std::string_view entity, std::int64_t rows,
-                   const Work& work) {
-  const auto plans = plan_requests(connection, entity_named(entity), {});
-  if (!plans) return false;
-  const Result<ListPage> all = fetch_page(*connection.endpoint, plans->front().listings.front(),
-                                          {.size = 1, .kind = RequestKind::best_effort}, work);
-  return all && all->total() > rows;
-}
 
 // The ids of the rows of `entity` that pass those filters of `query` that `keys` names. Those
 // filters are then removed from `query`, unless the server may have ignored them. Nothing if
@@ -46,7 +37,8 @@ Result<std::optional<std::vector<std::string>>> ids_matching_filters(
   }
   unmatched.report(found->caveats);
   caveats.append(found->caveats, fmt::format("Looking up {}", entity));
-  if (found->unverified.empty() || has_more_than(connection, entity, found->rows, work)) {
+  if (found->unverified.empty() ||
+      stated_total(connection, {.entity = entity}, work) > found->rows) {
     std::erase_if(query.filters,
                   [&](const Filter& filter) { return filters.contains(filter.key); });
   }
@@ -68,6 +60,18 @@ bool restrict_to_values(RowQuery& query, std::string_view key, std::vector<std::
 
 Result<bool> expand_observation_filters(const Connection& connection, RowQuery& query,
                                         Caveats& caveats, const Work& work) {
+  std::string keys = "trialDbIds programDbIds";
+  // Units ignore these too. If nothing else narrows them, every unit would have to be read.
+  if (connection.dialect().observations_lack_zeros &&
+      !has_filter(query, "studyDbIds observationUnitDbIds germplasmDbIds"))
+    keys += " seasonDbIds locationDbIds";
+  auto studies = TRY(ids_matching_filters(connection, "studies", keys, query, caveats, work));
+  return !studies || restrict_to_values(query, "studyDbIds", *std::move(studies));
+}
+
+Result<bool> expand_germplasm_filters(const Connection& connection, RowQuery& query,
+                                      Caveats& caveats, const Work& work) {
+  if (!connection.dialect().ignores_filter("germplasm", "trialDbIds")) return true;
   auto studies = TRY(
       ids_matching_filters(connection, "studies", "trialDbIds programDbIds", query, caveats, work));
   return !studies || restrict_to_values(query, "studyDbIds", *std::move(studies));

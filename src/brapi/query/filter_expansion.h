@@ -10,6 +10,10 @@ namespace labport::brapi {
 [[nodiscard]] Result<bool> expand_observation_filters(const Connection& connection, RowQuery& query,
                                                       Caveats& caveats, const Work& work);
 
+// The same for germplasm, where the dialect ignores trials and programs there.
+[[nodiscard]] Result<bool> expand_germplasm_filters(const Connection& connection, RowQuery& query,
+                                                    Caveats& caveats, const Work& work);
+
 // The standard has no study filter for images, so those of the study's units are taken.
 [[nodiscard]] Result<void> expand_image_filters(const Connection& connection, RowQuery& query,
                                                 Caveats& caveats, const Work& work);

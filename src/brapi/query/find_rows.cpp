@@ -1,9 +1,12 @@
 #include "brapi/query/find_rows.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "base/text.h"
+#include "brapi/lookup_caveats.h"
 #include "brapi/query/request_plan.h"
+#include "brapi/query/unit_observations.h"
 #include "brapi/reasons.h"
 #include "brapi/row_fields.h"
 
@@ -17,10 +20,19 @@ Result<FetchedRows> run_plan(const Connection& connection, const RowQuery& query
   RowFilterCheck filter_check(query.filters, plan.sent);
   for (const auto& [name, test] : query.tests) filter_check.add(name, test);
   std::size_t malformed = 0;
+  std::int64_t scanned = 0;
+  const std::size_t max_rows = query.max_rows > 0 ? query.max_rows : connection.limits().max_rows;
+  const bool all_wanted =
+      query.tests.empty() && std::ranges::all_of(query.filters, [&](const Filter& filter) {
+        return plan.sent.contains(filter.key);
+      });
   const PagerOptions options{
       .id = entity_named(query.entity).id,
-      .page_size = query.page_size > 0 ? query.page_size : connection.limits().page_size,
-      .max_rows = query.max_rows > 0 ? query.max_rows : connection.limits().max_rows,
+      .page_size =
+          page_size_for(connection.dialect(), query.entity, plan.listings.front().by_search,
+                        all_wanted ? max_rows : std::numeric_limits<std::int32_t>::max(),
+                        query.page_size > 0 ? query.page_size : connection.limits().page_size),
+      .max_rows = max_rows,
       .cap_advice = query.cap_advice,
       .drop_nonmatching =
           [&](std::vector<json::value*>& rows) {
@@ -28,8 +40,11 @@ Result<FetchedRows> run_plan(const Connection& connection, const RowQuery& query
                 std::erase_if(rows, [](const json::value* row) { return !row->is_object(); });
             for (json::value* row : rows)
               normalise_row(row->get_object(), connection.dialect().pads_with_nulls);
+            scanned += std::ssize(rows);
             filter_check.drop_nonmatching(rows);
           },
+      .only_first_page_sent = connection.dialect().gives_one_page(query.entity),
+      .has_enough = query.has_enough,
       .on_first_page =
           [&](ListPage& page) {
             begun = true;
@@ -37,13 +52,26 @@ Result<FetchedRows> run_plan(const Connection& connection, const RowQuery& query
           },
       .take = [&](json::value& row) { return take(row.get_object()); }};
   FetchedRows found{TRY(fetch_all_pages(*connection.endpoint, plan.listings, options, work)),
-                    plan.applied, filter_check.unverified()};
+                    plan.applied, scanned, filter_check.unverified()};
   found.caveats.append(plan.caveats);
   filter_check.report(found.caveats);
   if (malformed > 0)
     found.caveats.add(
         {.kind = "malformed_rows",
          .text = fmt::format("{} rows were not objects, and were left out.", malformed)});
+  return found;
+}
+
+// A listing for each variant set of the server.
+Result<FetchedRows> find_variants_by_set(const Connection& connection, RowQuery query,
+                                         const TakeRow& take, const Work& work) {
+  Caveats of_sets;
+  for (const std::string& set : TRY(find_values(connection, query_for("variantsets", {}),
+                                                "variantSetDbId", of_sets, work.silent())))
+    query.alternatives.push_back({{"variantSetDbId", set}});
+  FetchedRows found;
+  if (!query.alternatives.empty()) found = TRY(find_listed_rows(connection, query, take, work));
+  found.caveats.append(only_missing_rows(of_sets));
   return found;
 }
 
@@ -56,6 +84,11 @@ bool says_absent(const Error& error) {
 
 }  // namespace
 
+bool has_filter(const RowQuery& query, std::string_view keys) {
+  return std::ranges::any_of(query.filters,
+                             [&](const Filter& filter) { return has_word(keys, filter.key); });
+}
+
 RowQuery query_for(std::string_view entity, const json::object& filters) {
   Caveats none;
   return {.entity = entity, .filters = read_filters(entity_named(entity), {}, filters, none)};
@@ -63,8 +96,19 @@ RowQuery query_for(std::string_view entity, const json::object& filters) {
 
 Result<FetchedRows> find_rows(const Connection& connection, const RowQuery& query,
                               const TakeRow& take, const Work& work) {
+  const Dialect& dialect = connection.dialect();
+  if (query.entity == "observations" && dialect.observations_lack_zeros)
+    return find_observations_in_units(connection, query, take, work);
+  if (query.entity == "variants" && dialect.variants_need_set &&
+      connection.can_list("variantsets") && !has_filter(query, "variantSetDbIds"))
+    return find_variants_by_set(connection, query, take, work);
+  return find_listed_rows(connection, query, take, work);
+}
+
+Result<FetchedRows> find_listed_rows(const Connection& connection, const RowQuery& query,
+                                     const TakeRow& take, const Work& work) {
   const std::vector<RequestPlan> plans =
-      TRY(plan_requests(connection, entity_named(query.entity), query.filters));
+      TRY(plan_requests(connection, entity_named(query.entity), query.filters, query.alternatives));
   bool begun = false;
   Result<FetchedRows> found = run_plan(connection, query, plans.front(), take, begun, work);
   if (found || begun || plans.size() == 1) return found;

@@ -1,6 +1,7 @@
 #include "brapi/query/row_filter_check.h"
 
 #include <algorithm>
+#include <cctype>
 
 #include "base/dates.h"
 #include "base/text.h"
@@ -44,6 +45,20 @@ class NameMatcher {
   std::set<std::string> names_;
   std::vector<std::string> patterns_;
 };
+
+RowTest species_test(const Filter& filter) {
+  return [names = NameMatcher(filter.values)](const json::object& row) {
+    const std::string species(trim(text_at(row, "species")));
+    if (species.empty()) return RowVerdict::unknown;
+    const std::string genus = text_at(row, "genus") + ' ';
+    // Where the row has no genus, a species may still begin with one, which has a capital.
+    const bool has_genus = genus.size() > 1
+                               ? to_lower(species).starts_with(to_lower(genus))
+                               : std::isupper(static_cast<unsigned char>(species.front())) != 0;
+    return verdict(names(species) ||
+                   names(has_genus ? species.substr(species.find(' ') + 1) : genus + species));
+  };
+}
 
 RowTest time_test(const Filter& filter) {
   const std::string& text = filter.values.front();
@@ -93,6 +108,8 @@ RowTest row_test_for(const Filter& filter) {
     case MatchKind::name:
     case MatchKind::flag:
       return any_text(std::string(filter.spec->row_paths), NameMatcher(filter.values));
+    case MatchKind::species:
+      return species_test(filter);
     case MatchKind::not_before:
     case MatchKind::not_after:
       return time_test(filter);

@@ -65,8 +65,9 @@ void add_brapi_tools(runtime::Registry& registry, BrapiTools& tools) {
   registry.add_instructions(kWorkflow);
   for (const auto add :
        {breeding::add_connect_tools, breeding::add_describe_filters_tool, breeding::add_find_tools,
-        breeding::add_record_tools, breeding::add_image_tool, breeding::add_pedigree_tool,
-        breeding::add_phenotype_tools, breeding::add_genotype_tools, breeding::add_raw_tools}) {
+        breeding::add_federated_find_tool, breeding::add_record_tools, breeding::add_image_tool,
+        breeding::add_pedigree_tool, breeding::add_phenotype_tools, breeding::add_genotype_tools,
+        breeding::add_raw_tools}) {
     add(registry, tools);
   }
   if (tools.connections.settings().may_write) breeding::add_submit_tool(registry, tools);

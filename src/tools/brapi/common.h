@@ -41,6 +41,7 @@ using ObjectArg = Arg<std::optional<json::object>>;
 void add_connect_tools(runtime::Registry& registry, BrapiTools& tools);
 void add_describe_filters_tool(runtime::Registry& registry, BrapiTools& tools);
 void add_find_tools(runtime::Registry& registry, BrapiTools& tools);
+void add_federated_find_tool(runtime::Registry& registry, BrapiTools& tools);
 void add_record_tools(runtime::Registry& registry, BrapiTools& tools);
 void add_image_tool(runtime::Registry& registry, BrapiTools& tools);
 void add_pedigree_tool(runtime::Registry& registry, BrapiTools& tools);

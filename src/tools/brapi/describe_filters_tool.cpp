@@ -57,6 +57,7 @@ FilterReport report_of(const brapi::FilterSpec& spec) {
               .description = "Any of these ids, exactly.",
               .example = R"(["12", "13"])"};
     case MatchKind::name:
+    case MatchKind::species:
     case MatchKind::chromosome:
       break;
   }

@@ -40,6 +40,12 @@ std::optional<std::string> refinement_hint(const brapi::Distributions& distribut
 
 }  // namespace
 
+brapi::RowQuery FindRequest::query(Caveats& caveats) const {
+  return {
+      .entity = entity->name,
+      .filters = read_filters(*entity, filters, extra_filters.value_or(json::object()), caveats)};
+}
+
 Result<std::unique_ptr<FindCall>> FindCall::begin(BrapiTools& tools, Call& call,
                                                   const FindRequest& request) {
   brapi::ConnectionPtr server = TRY(connection_for(tools, request.alias, call));
@@ -49,10 +55,9 @@ Result<std::unique_ptr<FindCall>> FindCall::begin(BrapiTools& tools, Call& call,
 FindCall::FindCall(BrapiTools& tools, Call& call, brapi::ConnectionPtr server,
                    const FindRequest& request)
     : connection(std::move(server)),
-      query{.entity = request.entity->name,
-            .filters = read_filters(*request.entity, request.filters,
-                                    request.extra_filters.value_or(json::object()), caveats)},
+      query(request.query(caveats)),
       work_(call.work()),
+      prepare_(request.prepare),
       budget_(brapi_result_budget(tools, call)),
       table_(tools, *connection, call),
       rows_(table_.collector(request.load_limit)),
@@ -67,6 +72,7 @@ Result<void> FindCall::take(const json::object& row) {
 }
 
 Result<brapi::FetchedRows> FindCall::fetch() {
+  if (prepare_ && !TRY(prepare_(*connection, query, caveats, work_))) return brapi::FetchedRows();
   return find_rows(*connection, query, std::bind_front(&FindCall::take, this), work_);
 }
 

@@ -25,6 +25,10 @@ struct FindResult {
   Inline<CaveatKeys> caveats;
 };
 
+// Fits a query to a server before its rows are fetched. False if no row can match.
+using PrepareQuery =
+    std::function<Result<bool>(const brapi::Connection&, brapi::RowQuery&, Caveats&, const Work&)>;
+
 // What a brapi_find tool was asked.
 struct FindRequest {
   const brapi::EntitySpec* entity = nullptr;
@@ -33,7 +37,15 @@ struct FindRequest {
   std::optional<json::object> extra_filters;
   std::vector<brapi::FilterArgument> filters;
   std::vector<brapi::ValueCounter::Field> counted_fields;  // Those of `distributions`.
+  PrepareQuery prepare;                                    // Optional.
+
+  // Before `prepare`.
+  [[nodiscard]] brapi::RowQuery query(Caveats& caveats) const;
 };
+
+// What brapi_find_studies, _germplasm or _observations would be asked by `arguments`.
+[[nodiscard]] Result<FindRequest> read_find_request(std::string_view entity,
+                                                    const json::object& arguments);
 
 // One call of a brapi_find tool. It refers to the Call, and must not outlive it.
 class FindCall {
@@ -58,6 +70,7 @@ class FindCall {
 
  private:
   const Work& work_;
+  const PrepareQuery prepare_;
   const std::optional<std::size_t> budget_;
   ResultTable table_;
   brapi::RowCollector rows_;

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "brapi/query/filter_expansion.h"
+#include "brapi/query/germplasm_text.h"
 #include "brapi/query/location_filters.h"
 #include "brapi/query/request_plan.h"
 #include "brapi/query/variable_ranking.h"
@@ -20,7 +21,6 @@ using brapi::kObservations;
 using brapi::kStudies;
 using brapi::kVariables;
 using brapi::kVariants;
-using brapi::RowVerdict;
 
 constexpr std::string_view kIds = "DbIds.";
 constexpr std::string_view kAny = "Any of these.";
@@ -156,26 +156,25 @@ FindRequest request_of(const brapi::EntitySpec& entity, const Args& args,
           .counted_fields = counted_fields};
 }
 
-Result<FindResult> find_studies(BrapiTools& tools, const FindStudyArgs& args, Call& call) {
-  const FindRequest request = request_of(kStudies, args,
-                                         {{kStudies["commonCropNames"], *args.crop},
-                                          {kStudies["studyTypes"], *args.trialTypes},
-                                          {kStudies["seasonDbIds"], *args.seasons},
-                                          {kStudies["locationDbIds"], *args.locations},
-                                          {kStudies["programDbIds"], *args.programs},
-                                          {kStudies["trialDbIds"], *args.trials},
-                                          {kStudies["studyNames"], *args.studyNames},
-                                          {kStudies["active"], *args.active}},
-                                         {{"programName", "programName additionalInfo.programName"},
-                                          {"studyType"},
-                                          {"seasons"},
-                                          {"locationName"},
-                                          {"commonCropName"}});
-  return TRY(FindCall::begin(tools, call, request))->run();
+FindRequest request_for(const FindStudyArgs& args) {
+  return request_of(kStudies, args,
+                    {{kStudies["commonCropNames"], *args.crop},
+                     {kStudies["studyTypes"], *args.trialTypes},
+                     {kStudies["seasonDbIds"], *args.seasons},
+                     {kStudies["locationDbIds"], *args.locations},
+                     {kStudies["programDbIds"], *args.programs},
+                     {kStudies["trialDbIds"], *args.trials},
+                     {kStudies["studyNames"], *args.studyNames},
+                     {kStudies["active"], *args.active}},
+                    {{"programName", "programName additionalInfo.programName"},
+                     {"studyType"},
+                     {"seasons"},
+                     {"locationName"},
+                     {"commonCropName"}});
 }
 
-Result<FindResult> find_germplasm(BrapiTools& tools, const FindGermplasmArgs& args, Call& call) {
-  const FindRequest request = request_of(
+FindRequest request_for(const FindGermplasmArgs& args) {
+  FindRequest request = request_of(
       kGermplasm, args,
       {{kGermplasm["germplasmNames"], *args.names},
        {kGermplasm["germplasmDbIds"], *args.germplasmDbIds},
@@ -187,20 +186,13 @@ Result<FindResult> find_germplasm(BrapiTools& tools, const FindGermplasmArgs& ar
        {kGermplasm["genus"], *args.genus},
        {kGermplasm["species"], *args.species}},
       {{"commonCropName"}, {"genus"}, {"species"}, {"collection"}, {"countryOfOriginCode"}});
-  const auto find_call = TRY(FindCall::begin(tools, call, request));
-  if (*args.text) {
-    const std::string text = to_lower(trim(**args.text));
-    find_call->query.tests.emplace_back("text", [text](const json::object& line) {
-      const auto names = brapi::texts_at(line,
-                                         "germplasmName germplasmPUI accessionNumber "
-                                         "defaultDisplayName synonyms synonyms.synonym");
-      return std::ranges::any_of(names,
-                                 [&](const auto& name) { return to_lower(name).contains(text); })
-                 ? RowVerdict::passes
-                 : RowVerdict::fails;
-    });
-  }
-  return find_call->run();
+  request.prepare = [text = *args.text](const brapi::Connection& connection, brapi::RowQuery& query,
+                                        Caveats& caveats, const Work& work) -> Result<bool> {
+    if (!TRY(expand_germplasm_filters(connection, query, caveats, work))) return false;
+    if (text) restrict_to_text(connection, *text, query, caveats, work);
+    return true;
+  };
+  return request;
 }
 
 Result<VariableFindResult> find_variables(BrapiTools& tools, const FindVariableArgs& args,
@@ -235,27 +227,38 @@ Result<VariableFindResult> find_variables(BrapiTools& tools, const FindVariableA
   return VariableFindResult{.found = {std::move(found)}, .ontologyCandidates = best};
 }
 
-// Servers are slow to list observations that no study or unit narrows down. Gives the server's
-// total if the query is such a one and matches more than kMostUnscoped.
-Result<std::optional<std::int64_t>> total_if_too_many_unscoped(FindCall& find_call,
-                                                               const Work& work) {
+// Servers are slow to list observations that no study or unit narrows down, so a query that
+// matches many of those is cut short.
+Result<void> limit_unscoped(const brapi::Connection& connection, brapi::RowQuery& query,
+                            const Work& work) {
   constexpr std::int64_t kMostUnscoped = 5000;
-  const auto scopes = [](const brapi::Filter& filter) {
-    return brapi::has_word("studyDbIds trialDbIds observationUnitDbIds observationDbIds",
-                           filter.key);
-  };
-  if (std::ranges::any_of(find_call.query.filters, scopes)) return std::nullopt;
+  const brapi::Dialect& dialect = connection.dialect();
+  if (has_filter(query, "studyDbIds trialDbIds observationUnitDbIds observationDbIds") ||
+      (dialect.observations_lack_zeros && has_filter(query, "germplasmDbIds")))
+    return {};
+  if (std::ranges::any_of(query.filters, [&](const brapi::Filter& filter) {
+        return dialect.ignores_filter(query.entity, filter.key);
+      })) {
+    // The server's count would be of other rows.
+    query.max_rows = std::min<std::size_t>(kMostUnscoped, connection.limits().max_rows);
+    query.cap_advice = "Name studies or trials to get them all.";
+    return {};
+  }
   const brapi::RequestPlan plan =
-      TRY(plan_requests(*find_call.connection, kObservations, find_call.query.filters)).front();
+      TRY(plan_requests(connection, kObservations, query.filters)).front();
   const Result<brapi::ListPage> probe =
-      fetch_page(*find_call.connection->endpoint, plan.listings.front(), {.size = 1}, work);
-  if (!probe || probe->total() <= kMostUnscoped) return std::nullopt;
-  return probe->total();
+      fetch_page(*connection.endpoint, plan.listings.front(), {.size = 1}, work);
+  if (!probe || probe->total() <= kMostUnscoped) return {};
+  query.max_rows = 1;
+  query.cap_advice = fmt::format(
+      "The server counts {} observations, so only one was fetched. Name studies or trials to get "
+      "them all.",
+      probe->total().value_or(0));
+  return {};
 }
 
-Result<FindResult> find_observations(BrapiTools& tools, const FindObservationArgs& args,
-                                     Call& call) {
-  const FindRequest request =
+FindRequest request_for(const FindObservationArgs& args) {
+  FindRequest request =
       request_of(kObservations, args,
                  {{kObservations["studyDbIds"], *args.studies},
                   {kObservations["germplasmDbIds"], *args.germplasm},
@@ -273,20 +276,18 @@ Result<FindResult> find_observations(BrapiTools& tools, const FindObservationArg
                   {"germplasmName"},
                   {"observationLevel", "observationLevel observationLevel.levelName"},
                   {"season"}});
-  const auto find_call = TRY(FindCall::begin(tools, call, request));
-  if (!TRY(expand_observation_filters(*find_call->connection, find_call->query, find_call->caveats,
-                                      call.work())))
-    return find_call->finish({});
-  const std::optional<std::int64_t> excess =
-      TRY(total_if_too_many_unscoped(*find_call, call.work()));
-  if (!excess) return find_call->run();
-  const std::string advice = fmt::format(
-      "The server counts {} observations, so only one was fetched. Name studies or trials to get "
-      "them all.",
-      *excess);
-  find_call->query.max_rows = 1;
-  find_call->query.cap_advice = advice;
-  return find_call->run();
+  request.prepare = [](const brapi::Connection& connection, brapi::RowQuery& query,
+                       Caveats& caveats, const Work& work) -> Result<bool> {
+    if (!TRY(expand_observation_filters(connection, query, caveats, work))) return false;
+    TRY(limit_unscoped(connection, query, work));
+    return true;
+  };
+  return request;
+}
+
+template <class Args>
+Result<FindResult> find_by(BrapiTools& tools, const Args& args, Call& call) {
+  return TRY(FindCall::begin(tools, call, request_for(args)))->run();
 }
 
 Result<FindResult> find_images(BrapiTools& tools, const FindImageArgs& args, Call& call) {
@@ -358,6 +359,12 @@ Result<FindResult> find_variants(BrapiTools& tools, const FindVariantArgs& args,
 
 }  // namespace
 
+Result<FindRequest> read_find_request(std::string_view entity, const json::object& arguments) {
+  if (entity == kStudies.name) return request_for(TRY(read_args<FindStudyArgs>(arguments)));
+  if (entity == kGermplasm.name) return request_for(TRY(read_args<FindGermplasmArgs>(arguments)));
+  return request_for(TRY(read_args<FindObservationArgs>(arguments)));
+}
+
 void add_find_tools(runtime::Registry& registry, BrapiTools& tools) {
   const auto add = [&](std::string_view name, std::string description, auto handler) {
     runtime::ToolInfo info = read_tool_info(name, std::move(description));
@@ -365,18 +372,18 @@ void add_find_tools(runtime::Registry& registry, BrapiTools& tools) {
     registry.add(within_budget(tools, runtime::make_tool(std::move(info), tools, handler)));
   };
   add("find_studies", "Find field studies. Next: brapi_get_study or brapi_build_phenotype_matrix.",
-      find_studies);
+      find_by<FindStudyArgs>);
   add("find_germplasm",
       "Find lines and accessions. Next: brapi_get_germplasm, brapi_walk_pedigree or "
       "brapi_germplasm_performance.",
-      find_germplasm);
+      find_by<FindGermplasmArgs>);
   add("find_variables",
       "Find measured traits and their scales. Pass their ids to brapi_find_observations.",
       find_variables);
   add("find_observations",
       "Fetch raw observations, then query the dataframe, whose `value` is text: TRY_CAST it. "
       "Name studies or trials. For means, use brapi_build_phenotype_matrix.",
-      find_observations);
+      find_by<FindObservationArgs>);
   add("find_images", "Find image records. brapi_get_image shows the pictures.", find_images);
   add("find_locations", "Find field sites. Pass their ids to brapi_find_studies.", find_locations);
   add("find_variants", "Find markers by set or region. Next: brapi_find_genotype_calls.",

@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "brapi/paging/pager.h"
 #include "brapi/query/entities.h"
+#include "brapi/query/request_plan.h"
+#include "brapi/query/unit_observations.h"
 #include "brapi/reasons.h"
 #include "brapi/row_fields.h"
 #include "tools/brapi/common.h"
@@ -74,19 +76,49 @@ bool names_matrix_page(const brapi::ListRequest& listing) {
 }
 
 // An allele matrix is not paged through here, so its first page may be only a part of it.
-void report_unread_matrix(RawReply& raw) {
-  Caveats caveats;
-  for (const json::value& paging : as_list(member(raw.result, {"pagination"}))) {
+void report_unread_matrix(const json::value& matrix, Caveats& caveats) {
+  for (const json::value& paging : as_list(member(matrix, {"pagination"}))) {
     const bool of_variants = to_lower(brapi::text_of(member(paging, {"dimension"}))) == "variants";
-    const auto ids = as_list(member(raw.result, {of_variants ? "variantDbIds" : "callSetDbIds"}));
+    const auto ids = as_list(member(matrix, {of_variants ? "variantDbIds" : "callSetDbIds"}));
     const std::int64_t total = brapi::count_of(member(paging, {"totalCount"})).value_or(0);
     if (total <= std::ssize(ids)) continue;
     caveats.add_missing_rows(fmt::format(
         "This page has {} of a reported {} {}. brapi_export_genotype_matrix reads every page.",
         ids.size(), total, of_variants ? "variants" : "call sets"));
   }
+}
+
+// What the dialect knows to be missing from a list of `entity` that was asked for as it is.
+Caveats known_gaps(const brapi::Dialect& dialect, std::string_view entity, bool saw_zero) {
+  Caveats caveats;
+  if (entity == "observations" && dialect.observations_lack_zeros && !saw_zero)
+    caveats.add_missing_rows(
+        fmt::format("{} brapi_find_observations has them.", brapi::kZerosMissing));
+  return caveats;
+}
+
+bool is_zero_observation(const json::value& row) {
+  return brapi::text_of(member(row, {"value"})) == "0";
+}
+
+// One page, as the caller named it.
+Result<void> fetch_named_page(const brapi::Connection& connection,
+                              const brapi::ListRequest& listing, std::string_view entity,
+                              RawReply& raw, const Work& work) {
+  brapi::ListPage page = TRY(fetch_page(*connection.endpoint, listing, {}, work));
+  copy_page_into(page, raw);
+  Caveats caveats =
+      known_gaps(connection.dialect(), entity,
+                 std::ranges::any_of(as_list(member(raw.result, {"data"})), is_zero_observation));
+  if (connection.dialect().gives_one_page(entity))
+    caveats.warn(
+        "This server's pages and totals of this list cannot be trusted. Leave out page and "
+        "pageSize to get every row.");
+  if (entity == "allelematrix" && !names_matrix_page(listing))
+    report_unread_matrix(raw.result, caveats);
   raw.truncated = caveats.incomplete();
   raw.caveats = caveats.keys();
+  return {};
 }
 
 Result<RawReply> fetch(BrapiTools& tools, Call& call, const brapi::Connection& connection,
@@ -99,23 +131,30 @@ Result<RawReply> fetch(BrapiTools& tools, Call& call, const brapi::Connection& c
     raw.suggestion = fmt::format("brapi_find_{} checks that the server honours each filter.", last);
   const auto names = [&](std::string_view key) { return listing.parameters.contains(key); };
   if (names("page") || names("pageSize") || names("pageToken") || last == "allelematrix") {
-    brapi::ListPage page = TRY(fetch_page(*connection.endpoint, listing, {}, work));
-    copy_page_into(page, raw);
-    if (last == "allelematrix" && !names_matrix_page(listing)) report_unread_matrix(raw);
+    TRY(fetch_named_page(connection, listing, last, raw, work));
     return raw;
   }
   ResultTable table(tools, connection, call);
   brapi::RowCollector rows = table.collector(load_limit);
-  const brapi::PagerResult paged = TRY(
+  const brapi::Limits& limits = connection.limits();
+  bool saw_zero = false;
+  brapi::PagerResult paged = TRY(
       fetch_all_pages(*connection.endpoint, {&listing, 1},
                       {.id = entity.id,
-                       .page_size = connection.limits().page_size,
-                       .max_rows = connection.limits().max_rows,
+                       .page_size = page_size_for(connection.dialect(), last, listing.by_search,
+                                                  limits.max_rows, limits.page_size),
+                       .max_rows = limits.max_rows,
                        .any_shape = true,
+                       .only_first_page_sent = connection.dialect().gives_one_page(last),
                        .on_first_page = [&](brapi::ListPage& page) { copy_page_into(page, raw); },
-                       .take = [&](json::value& row) { return rows.add_item(row); }},
+                       .take =
+                           [&](json::value& row) {
+                             saw_zero = saw_zero || is_zero_observation(row);
+                             return rows.add_item(row);
+                           }},
                       work));
   if (!member(raw.result, {"data"}).is_array()) return raw;
+  paged.caveats.append(known_gaps(connection.dialect(), last, saw_zero));
   raw.dataframe = TRY(table.finish(rows, "item", paged.caveats));
   if (raw.dataframe)
     drop_rows_over_budget(rows.shown(), brapi_result_budget(tools, call), paged.caveats,
@@ -167,8 +206,9 @@ Result<RawSearchResult> raw_search(BrapiTools& tools, const RawSearchArgs& args,
     return fail(kInvalidArguments, "noun must be letters, digits, _ and -, not {}.",
                 quote(*args.noun));
   const brapi::ConnectionPtr connection = TRY(connection_for(tools, *args.alias, call));
-  const brapi::ListRequest listing{
-      .path = "/search/" + *args.noun, .parameters = *args.body, .by_search = true};
+  const brapi::ListRequest listing{.path = "/search/" + *args.noun,
+                                   .parameters = search_body_for(connection->dialect(), *args.body),
+                                   .by_search = true};
   RawReply raw = TRY(fetch(tools, call, *connection, listing, *args.loadLimit));
   return RawSearchResult{.alias = connection->alias(),
                          .noun = *args.noun,

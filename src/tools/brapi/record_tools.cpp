@@ -89,10 +89,12 @@ Result<StudyReport> get_study(BrapiTools& tools, const StudyArgs& args, Call& ca
   const json::object scope{{"studyDbIds", *args.studyDbId}};
   report.caveats = TRY(run_lookups(
       {[&](Caveats& caveats) -> Result<void> {
-         TRY(related("trials", brapi::texts_at(report.study, "trialDbId"), report.trial, caveats));
-         // In the standard only the trial names the program.
          std::vector<std::string> programs =
              brapi::texts_at(report.study, "programDbId additionalInfo.programDbId");
+         const std::vector<std::string> trials = brapi::texts_at(report.study, "trialDbId");
+         if (!connection->dialect().program_stands_for_trial || trials != programs)
+           TRY(related("trials", trials, report.trial, caveats));
+         // In the standard only the trial names the program.
          if (report.trial) programs.append_range(brapi::texts_at(*report.trial, "programDbId"));
          return related("programs", programs, report.program, caveats);
        },

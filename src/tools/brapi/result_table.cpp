@@ -6,10 +6,13 @@ namespace labport::tools::breeding {
 
 ResultTable::ResultTable(BrapiTools& tools, const brapi::Connection& connection,
                          runtime::Call& call)
+    : ResultTable(tools, std::vector{connection.endpoint->target().base.text}, call) {}
+
+ResultTable::ResultTable(BrapiTools& tools, std::vector<std::string> base_urls, runtime::Call& call)
     : transaction_(transaction_of(tools.workspace, call)),
-      base_url_(connection.endpoint->target().base.text),
-      inline_limits_{.rows = connection.limits().inline_rows,
-                     .bytes = connection.limits().inline_bytes,
+      base_urls_(std::move(base_urls)),
+      inline_limits_{.rows = tools.connections.settings().limits.inline_rows,
+                     .bytes = tools.connections.settings().limits.inline_bytes,
                      .always_table = call.needs_dataframe()} {}
 
 Result<RowSink*> ResultTable::begin(workspace::DataframeBuilder::Name name) {
@@ -26,7 +29,10 @@ brapi::RowCollector ResultTable::collector(std::optional<std::int64_t> load_limi
 }
 
 Result<workspace::Handle> ResultTable::finish(const Caveats& caveats) {
-  dataframe_ = TRY(builder_->finish(caveats, {.inputs = {LineageInput::of_url(base_url_)}}));
+  std::vector<LineageInput> inputs;
+  inputs.reserve(base_urls_.size());
+  for (const std::string& url : base_urls_) inputs.push_back(LineageInput::of_url(url));
+  dataframe_ = TRY(builder_->finish(caveats, {.inputs = std::move(inputs)}));
   return transaction_.handle_of(*dataframe_);
 }
 

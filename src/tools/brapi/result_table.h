@@ -17,6 +17,9 @@ class ResultTable {
  public:
   ResultTable(BrapiTools& tools, const brapi::Connection& connection, runtime::Call& call);
 
+  // For the rows of several servers.
+  ResultTable(BrapiTools& tools, std::vector<std::string> base_urls, runtime::Call& call);
+
   // Begins the dataframe, for a tool that always makes one.
   [[nodiscard]] Result<RowSink*> begin(workspace::DataframeBuilder::Name name = {});
 
@@ -40,7 +43,7 @@ class ResultTable {
 
  private:
   workspace::Transaction& transaction_;
-  std::string base_url_;
+  std::vector<std::string> base_urls_;
   brapi::InlineLimits inline_limits_;
   std::unique_ptr<workspace::DataframeBuilder> builder_;
   workspace::DataframePtr dataframe_;
