@@ -70,8 +70,8 @@ class UnitReader {
   }
 
   [[nodiscard]] bool saw_observations() const { return scanned_ > 0; }
-  // Whether some unit had a list of observations, even an empty one.
-  [[nodiscard]] bool saw_list() const { return saw_list_; }
+  // Whether some unit had no list of observations, not even an empty one.
+  [[nodiscard]] bool lacked_a_list() const { return lacked_a_list_; }
 
  private:
   [[nodiscard]] Filters filters_where(bool of_units) const {
@@ -86,7 +86,7 @@ class UnitReader {
   Result<void> take_unit(const json::object& unit) {
     std::vector<json::value> rows;
     std::set<std::string> ids;
-    saw_list_ = saw_list_ || unit.contains("observations");
+    lacked_a_list_ = lacked_a_list_ || !unit.contains("observations");
     for (const json::value& embedded : array_at(unit, "observations")) {
       const std::string id = text_of(member(embedded, {"observationDbId"}));
       if (embedded.is_object() && (id.empty() || ids.insert(id).second))
@@ -114,7 +114,7 @@ class UnitReader {
   std::int64_t scanned_ = 0;
   std::int64_t rows_ = 0;
   bool capped_ = false;
-  bool saw_list_ = false;
+  bool lacked_a_list_ = false;
 };
 
 // The server's own list. `why` says why the units were not used.
@@ -162,8 +162,8 @@ Result<FetchedRows> find_observations_in_units(const Connection& connection, con
   }
   // Either there are no observations, or this server does not put them in its units. Its own list
   // can tell which, but by germplasm alone it would send all that it has.
-  if (!has_filter(query, "studyDbIds observationUnitDbIds") &&
-      (reader.saw_list() || has_filter(query, "germplasmDbIds")))
+  if (has_filter(query, "germplasmDbIds") &&
+      !has_filter(query, "studyDbIds observationUnitDbIds") && !reader.lacked_a_list())
     return found;
   Result<FetchedRows> listed = find_listed_rows(connection, query, take, work);
   if (!listed) return listed;

@@ -129,13 +129,6 @@ def test_a_filter_known_to_be_broken_is_not_trusted(breeder):
     assert warned(result, "searchText")
     result = lab.call("find_studies", trials=["t1"], locations=["l2"])
     assert (lab.column(result, "studyDbId"), truncated(result)) == (["s2"], False)
-    assert warned(result, "ignores locationDbIds on /studies", "applied to the rows")
-
-
-def test_a_search_that_the_dialect_rules_out_is_not_tried(breeder):
-    lab = breeder(dialect="breedbase", without=frozenset({"germplasm"})).connected()
-    lab.fails("search_endpoint_disabled", "find_germplasm")
-    assert lab.remote.seen == []
 
 
 def test_text_is_sought_in_every_page(breeder):

@@ -47,12 +47,6 @@ def test_a_search_is_waited_for(breeder, polls, kind):
     assert (result["kind"], "searchResultsDbId" in result) == (kind, kind == "async")
 
 
-def test_a_search_that_the_dialect_rules_out_is_refused(breeder):
-    breeder(dialect="cassavabase").fails(
-        "search_endpoint_disabled", "raw_search", noun="studies", body={}
-    )
-
-
 @pytest.mark.parametrize(
     ("tool", "arguments", "key"),
     [

@@ -195,7 +195,7 @@ TEST(BrapiRequestPlan, RefusesWhatTheServerCannotAnswer) {
     return reason_of(plan_requests(server, brapi::kStudies, filters_of("studies", filters)));
   };
   EXPECT_EQ(refusal(offering("spec", {}), "{}"), "missing_find_route");
-  EXPECT_EQ(refusal(offering("breedbase", {"studies"}), R"({"locationDbIds": "1"})"),
+  EXPECT_EQ(refusal(offering("breedbase", {"studies"}), R"({"searchText": "1"})"),
             "all_filters_dropped");
 }
 
