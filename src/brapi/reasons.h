@@ -156,9 +156,17 @@ inline constexpr Reason kPloidyUnsupported{
     .code = ErrorCode::validation,
     .hint = "Use the format vcf or matrix-json, which keep every allele, or correct `ploidy`."};
 
-inline constexpr Reason kMatrixTooLarge{.id = "matrix_too_large",
-                                        .code = ErrorCode::validation,
-                                        .hint = "Lower maxColumns, or name fewer germplasm."};
+inline constexpr Reason kDosageAlleleUnknown{
+    .id = "dosage_allele_unknown",
+    .code = ErrorCode::validation,
+    .hint =
+        "Ask the data's owner which allele they count, and pass it as dosageAllele. The format "
+        "matrix-json has them as sent."};
+
+inline constexpr Reason kMatrixTooLarge{
+    .id = "matrix_too_large",
+    .code = ErrorCode::validation,
+    .hint = "Name fewer germplasm, or keep a part with maxCalls."};
 
 inline constexpr Reason kNoObservations{
     .id = "observations_unsupported",

@@ -18,6 +18,7 @@ struct Limits {
   std::size_t page_size = 1000;
   std::size_t max_rows = 50'000;  // Of one list.
   std::size_t max_calls = 100'000;
+  std::size_t max_loaded_calls = 50'000'000;  // Of a whole variant set, as a table or a file.
   std::size_t max_columns = 10'000;
   std::size_t concurrency = 4;  // Requests to one server, whoever asks.
   std::size_t retries = 3;

@@ -167,6 +167,8 @@ Section brapi_section(brapi::Settings& brapi) {
            "Genotype calls in one pull; then `truncated`"},
           {"BRAPI_GENOTYPE_MATRIX_MAX_COLUMNS", count(limits.max_columns, kCalls),
            "Variants in a matrix; then `truncated`"},
+          {"LABPORT_BRAPI_MAX_CALLS", count(limits.max_loaded_calls, kRows),
+           "Genotype calls of `brapi_load_genotypes` or of a file; then `matrix_too_large`"},
           {"BRAPI_PAGE_SIZE", count(limits.page_size, kRows),
            "The page that is asked for. Genotype calls come 10,000 at a time"},
           {"BRAPI_MAX_CONCURRENT_REQUESTS", count(limits.concurrency, {.max = 256}),

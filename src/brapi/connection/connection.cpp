@@ -102,11 +102,12 @@ Result<Connection> Connection::open(std::shared_ptr<Endpoint> endpoint, const Se
     if (!service.versions.empty())
       newest = std::max(newest.value_or(""), *service.versions.rbegin());
   }
-  connection.choice =
-      choose_dialect(settings.of_alias(target.alias).dialect,
-                     {.host = target.base.host,
-                      .server = connection.identity.name.value_or(""),
-                      .organisation = connection.identity.organizationName.value_or("")});
+  connection.choice = choose_dialect(
+      settings.of_alias(target.alias).dialect,
+      {.host = target.base.host,
+       .server = connection.identity.name.value_or(""),
+       .organisation = connection.identity.organizationName.value_or(""),
+       .services = connection.services | std::views::keys | std::ranges::to<std::vector>()});
   return connection;
 }
 

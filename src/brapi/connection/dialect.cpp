@@ -58,6 +58,8 @@ constexpr Dialect kBreedbase{
     .variants_need_set = true,
     .pads_with_nulls = true,
     .calls_are_dosages = true,
+    .omits_uncalled_alleles = true,
+    .variant_numbering = VariantNumbering::from_one,
     .drops_time_offsets = true,
     .skips_filled_cells = true,
     .changes_by_cell = true,
@@ -92,6 +94,14 @@ constexpr auto kDialects = std::to_array<Dialect>({
      .renamed_in_get = kLevelInGet,
      .get_takes_any_filter = true,
      .note = "BMS: written observations may wait for review before they can be read."},
+    // As of GuilhemSempere/Mgdb2BrapiV2Impl 6c308b1, whose /serverinfo has no name.
+    {.id = "gigwa",
+     .name_words = "gigwa",
+     .own_service = "variantsets/{}/export/{}",
+     .expands_homozygotes_if_asked = true,
+     .calls_need_one_set = true,
+     .variant_numbering = VariantNumbering::from_one_closed,
+     .note = "Gigwa: its allele matrix gives the first variant of each page without its phase."},
     {.id = "spec"},
 });
 
@@ -156,6 +166,10 @@ DialectChoice choose_dialect(const std::optional<std::string>& chosen, const Ser
         has_any_word(names.server, dialect.name_words)) {
       return {.dialect = &dialect, .source = "server-name"};
     }
+  }
+  for (const Dialect& dialect : kDialects) {
+    if (!dialect.own_service.empty() && std::ranges::contains(names.services, dialect.own_service))
+      return {.dialect = &dialect, .source = "listed-services"};
   }
   for (const Dialect& dialect : kDialects) {
     if (has_phrase(names.organisation, dialect.phrases) ||

@@ -5,11 +5,20 @@
 // In both, a list is a string of words with spaces between.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace labport::brapi {
+
+// How a variant's `start` and `end` are counted.
+enum class VariantNumbering : std::uint8_t {
+  standard,         // From 0, and `end` is not included.
+  from_one,         // From 1, and `end` is not included.
+  from_one_closed,  // From 1, and `end` is included.
+};
 
 struct Dialect {
   std::string_view id;
@@ -19,6 +28,7 @@ struct Dialect {
   std::string_view phrases;        // In the server's or organisation's name, with _ for a space.
   std::string_view name_words;     // Whole words of the server's name.
   std::string_view organisations;  // Whole words of the organisation's name.
+  std::string_view own_service;    // One that only it lists, as a key of Connection::services.
 
   // Its filters. Each is named as entity.key.
   std::string_view ignored_filters;   // In a GET they have no effect, or a wrong one.
@@ -42,8 +52,14 @@ struct Dialect {
   bool variants_need_set = false;  // /variants fails unless a variant set is named.
 
   // Its rows.
-  bool pads_with_nulls = false;    // Rows have a null for every field that is not set.
-  bool calls_are_dosages = false;  // A genotype call that is one number is a dosage.
+  bool pads_with_nulls = false;  // Rows have a null for every field that is not set.
+
+  // Its genotypes.
+  bool calls_are_dosages = false;       // A call that is one number is a dosage.
+  bool omits_uncalled_alleles = false;  // From an unphased call, so that one base is a half call.
+  bool expands_homozygotes_if_asked = false;  // Though its reply does not say so.
+  bool calls_need_one_set = false;  // Among several variant sets, /calls names none rightly.
+  VariantNumbering variant_numbering = VariantNumbering::standard;
 
   // Its writes. A cell is one unit and one variable.
   bool drops_time_offsets = false;  // It keeps a time's clock reading, and calls that UTC.
@@ -81,6 +97,10 @@ struct ToleratedQuirks {
   char term_mark = '|';
   // Where a variant has its alternate alleles. The first key that has any is used.
   std::string_view alternate_allele_keys = "alternateBases alternate_bases";
+  // Breedbase puts this between the bases of an unphased call, and between alternate alleles.
+  char allele_separator = ',';
+  // What the allele matrix calls its dimension of call sets, in lower case. The second is Gigwa's.
+  std::string_view call_set_dimensions = "callsets columns";
   // DivBrowse names a variant's chromosome only in its id, before this mark and the start:
   // 3:164901.
   char position_mark = ':';
@@ -102,6 +122,7 @@ struct ServerNames {
   std::string host;
   std::string server;
   std::string organisation;
+  std::vector<std::string> services;  // The keys of Connection::services.
 };
 
 // The dialect that the operator named in `chosen`, or else the one that `names` point to.

@@ -2,10 +2,12 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "base/json.h"
+#include "brapi/connection/dialect.h"
 
 namespace labport::brapi {
 
@@ -19,6 +21,11 @@ struct VariantPosition {
   std::vector<std::string> alternates;
 };
 
+// For a row that has passed standardise_variants().
 [[nodiscard]] VariantPosition position_of_variant(const json::object& variant);
+
+// Rewrites one page of variants as the standard has them: `alternateBases` is a list, and where the
+// dialect counts from 1, `start` counts from 0 and `end` is not included. Each row is an object.
+void standardise_variants(std::span<json::value* const> variants, const Dialect& dialect);
 
 }  // namespace labport::brapi

@@ -26,7 +26,7 @@ constexpr auto kEntities = std::to_array<EntitySpec>({
     {.name = "programs", .id = "programDbId"},
     {.name = "trials", .id = "trialDbId"},
     {.name = "seasons", .id = "seasonDbId"},
-    {.name = "samples", .id = "sampleDbId"},
+    {.name = "samples", .id = "sampleDbId", .filters = filter_specs::kSampleFilters},
     {.name = "variantsets", .id = "variantSetDbId"},
     {.name = "references", .id = "referenceDbId"},
     {.name = "traits", .id = "traitDbId"},

@@ -196,6 +196,7 @@ inline constexpr std::array kCallFilters{kVariantSet, on_field("variantDbIds"),
 inline constexpr std::array kCallSetFilters{
     kVariantSet, on_field("callSetDbIds"),
     at_paths("germplasmDbIds", "germplasmDbId additionalInfo.germplasmDbId")};
+inline constexpr std::array kSampleFilters{on_field("sampleDbIds")};
 inline constexpr std::array kAttributeFilters{kGermplasm};
 
 }  // namespace filter_specs

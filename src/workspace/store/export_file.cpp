@@ -25,40 +25,17 @@ Result<void> check_filename(std::string_view name) {
   return {};
 }
 
-// Fails if the name's ending promises another format. An ending that promises none is allowed.
-Result<void> check_ending(const std::string& filename, FileFormat format) {
-  static const std::map<std::string_view, std::optional<FileFormat>> promises{
-      {".csv", FileFormat::csv},
-      {".parquet", FileFormat::parquet},
-      {".pq", FileFormat::parquet},
-      {".json", FileFormat::json},
-      {".jsonl", FileFormat::json},
-      {".ndjson", FileFormat::json},
-      {".tsv", {}},
-      {".tab", {}},
-      {".xls", {}},
-      {".xlsx", {}},
-      {".xlsm", {}},
-      {".ods", {}},
-      {".gz", {}},
-      {".zip", {}},
-      {".toml", {}},
-      {".mgf", {}},
-      {".vcf", {}},
-      {".png", {}},
-      {".svg", {}},
-      {".pdf", {}}};
-  const auto promised = promises.find(to_lower(fs::path(filename).extension().native()));
-  if (promised == promises.end() || promised->second == format) return {};
-  return fail(kInvalidFilename, "{0} would hold {1}, despite its ending. End it in .{1}.",
-              quote(filename), enum_name(format));
-}
-
 std::string export_sql(const Dataframe& dataframe, const ExportRequest& request) {
   if (request.sql) return *request.sql;
   std::vector<std::string> columns = request.columns.value_or(names_of(dataframe.columns));
   std::ranges::transform(columns, columns.begin(), db::sql_name);
   return fmt::format("SELECT {} FROM {}", join(columns, ", "), db::sql_name(dataframe.name));
+}
+
+Result<fs::path> export_directory(const Transaction& transaction) {
+  const std::optional<fs::path>& directory = transaction.config().export_directory;
+  if (!directory) return fail(kExportDirUnset, "No directory is set for exports.");
+  return *directory;
 }
 
 bool is_in_use(const fs::path& path) {
@@ -84,27 +61,46 @@ Result<void> copy_to_new_file(const SourceFile& from, const fs::path& to, const 
 
 }  // namespace
 
+Result<void> check_export_ending(const std::string& filename, std::string_view format) {
+  // Each ending that promises a format, and that format where it has another name.
+  static const std::map<std::string_view, std::string_view> promises{
+      {".csv", {}},        {".parquet", {}}, {".pq", "parquet"}, {".json", {}}, {".jsonl", "json"},
+      {".ndjson", "json"}, {".tsv", {}},     {".tab", {}},       {".xls", {}},  {".xlsx", {}},
+      {".xlsm", {}},       {".ods", {}},     {".gz", {}},        {".zip", {}},  {".toml", {}},
+      {".mgf", {}},        {".vcf", {}},     {".png", {}},       {".svg", {}},  {".pdf", {}}};
+  const auto promised = promises.find(to_lower(fs::path(filename).extension().native()));
+  if (promised == promises.end() || promised->first.substr(1) == format ||
+      promised->second == format)
+    return {};
+  return fail(kInvalidFilename, "{0} would hold {1}, despite its ending. End it in .{1}.",
+              quote(filename), format);
+}
+
+Result<fs::path> new_export_path(const Transaction& transaction, const std::string& filename) {
+  fs::path path = TRY(export_directory(transaction));
+  TRY(check_filename(filename));
+  path /= filename;
+  if (is_in_use(path)) return fail(kFileExists, "{} exists.", quote(path.native()));
+  return path;
+}
+
 Result<ExportedFile> export_file(Transaction& transaction, const ExportRequest& request) {
-  const std::optional<fs::path>& directory = transaction.config().export_directory;
-  if (!directory) return fail(kExportDirUnset, "No directory is set for exports.");
+  const fs::path directory = TRY(export_directory(transaction));
   if (request.columns && request.sql) {
     return fail(kProjectionConflict, "`columns` and `sql` both say what to export.");
   }
   if (request.filename) {
-    TRY(check_filename(*request.filename));
-    TRY(check_ending(*request.filename, request.format));
+    TRY(check_export_ending(*request.filename, enum_name(request.format)));
     // Only to spare the query: it is the copy that cannot replace a file.
-    if (const fs::path path = *directory / *request.filename; is_in_use(path)) {
-      return fail(kFileExists, "{} exists.", quote(path.native()));
-    }
+    TRY(new_export_path(transaction, *request.filename));
   }
   const DataframePtr dataframe = TRY(transaction.find(request.dataframe, kDataframeNotFound));
   ResultFile result =
       TRY(write_query(transaction, export_sql(*dataframe, request), request.format));
   const SourceFile written = TRY(SourceFile::open(result.file.path(), "the export"));
   for (;;) {
-    const fs::path path = request.filename ? *directory / *request.filename
-                                           : unused_name(*directory, *dataframe, request.format);
+    const fs::path path = request.filename ? directory / *request.filename
+                                           : unused_name(directory, *dataframe, request.format);
     const Result<void> copied = copy_to_new_file(written, path, transaction.context().work);
     // Another export may take a generated name first.
     if (!copied && copied.error().is(kFileExists) && !request.filename) continue;

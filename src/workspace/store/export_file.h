@@ -26,6 +26,16 @@ struct ExportedFile {
   Time dataframe_expires_at;
 };
 
+// Fails with `invalid_filename` if the name's ending promises another format than `format`, such as
+// "csv". An ending that promises none is allowed.
+[[nodiscard]] Result<void> check_export_ending(const std::string& filename,
+                                               std::string_view format);
+
+// Where an export of that name goes. Fails with `export_dir_unset`, `invalid_filename` or
+// `file_exists`. The name may yet be taken, so write there with an AtomicFile.
+[[nodiscard]] Result<fs::path> new_export_path(const Transaction& transaction,
+                                               const std::string& filename);
+
 // Writes a new file in the export directory, where it appears whole. From then on the file is the
 // user's: labport never deletes or replaces it. A name that is in use fails with `file_exists`.
 [[nodiscard]] Result<ExportedFile> export_file(Transaction& transaction,
