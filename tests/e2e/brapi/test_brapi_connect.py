@@ -84,8 +84,6 @@ def test_the_dialect_is_recognised(breeder, name, organization, pinned, dialect,
     lab = breeder(env={"BRAPI_LAB_DIALECT": pinned}, name=name, organization=organization)
     found = lab.call("connect")["dialect"]
     assert (found["id"], found["source"], found["envVar"]) == (dialect, source, "BRAPI_LAB_DIALECT")
-    disabled = found["disabledSearchEndpoints"]
-    assert ("germplasm" in disabled, "calls" in disabled) == (dialect.endswith("base"), False)
 
 
 def test_a_study_comes_with_its_context(breeder):

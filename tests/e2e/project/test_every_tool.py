@@ -59,6 +59,7 @@ def dataframe_calls(barley):
         "load_catalogue": {"catalogueId": "titled"},
         "brapi_find_studies": spilt,
         "brapi_find_germplasm": spilt,
+        "brapi_federated_find": {"aliases": ["default"], "query": {"entity": "germplasm"}} | spilt,
         "brapi_find_variables": spilt,
         "brapi_find_locations": spilt,
         "brapi_find_images": spilt,
