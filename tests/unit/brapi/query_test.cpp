@@ -190,6 +190,36 @@ TEST(BrapiRequestPlan, FollowsTheDialect) {
             R"({"trialDbId":"2"})");
 }
 
+TEST(BrapiRequestPlan, AsksForAFilterInEachSpellingThatTheServerMayHave) {
+  const auto queries = [](const std::string& entity, std::string_view filters) {
+    const auto plans = value_of(plan_requests(
+        offering("breedbase", {entity}), brapi::entity_named(entity), filters_of(entity, filters)));
+    std::vector<std::string> texts;
+    for (const brapi::ListRequest& listing : plans.at(0).listings)
+      texts.push_back(to_text(listing.parameters));
+    return texts;
+  };
+  EXPECT_THAT(queries("germplasm", R"({"genus": "Zea", "species": "mays"})"),
+              ElementsAre(R"({"genus":"Zea","species":"mays"})",
+                          R"({"genus":"Zea","species":"Zea mays"})"));
+  EXPECT_THAT(queries("germplasm", R"({"species": "mays"})"), ElementsAre("{}"));
+  EXPECT_THAT(queries("germplasm", R"({"germplasmNames": ["A", "B*"]})"),
+              ElementsAre(R"({"germplasmName":"A"})",
+                          R"({"germplasmName":"B*","matchMethod":"wildcard"})"));
+  EXPECT_THAT(queries("studies", R"({"trialDbIds": "1", "programDbIds": "2"})"),
+              ElementsAre(R"({"programDbId":"2","trialDbId":"1"})", R"({"programDbId":"1"})"));
+}
+
+TEST(BrapiRowFilterCheck, ASpeciesMatchesWithOrWithoutItsGenus) {
+  for (const char* filter : {R"({"species": "mays"})", R"({"species": "zea mays"})"}) {
+    for (const char* row : {R"({"genus": "Zea", "species": "mays"})", R"({"species": "Zea mays"})",
+                            R"({"genus": "Zea", "species": "Zea mays"})"})
+      EXPECT_EQ(verdict_on("germplasm", filter, row), RowVerdict::passes) << filter << row;
+    EXPECT_EQ(verdict_on("germplasm", filter, R"({"genus": "Zea", "species": "Zea perennis"})"),
+              RowVerdict::fails);
+  }
+}
+
 TEST(BrapiRequestPlan, RefusesWhatTheServerCannotAnswer) {
   const auto refusal = [](const brapi::Connection& server, std::string_view filters) {
     return reason_of(plan_requests(server, brapi::kStudies, filters_of("studies", filters)));
