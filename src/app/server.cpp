@@ -52,6 +52,10 @@ Result<void> Server::add_runs(const Settings& settings) {
                                            .transport = settings.http ? "streamable-http" : "stdio",
                                            .workspace = workspace_ ? &*workspace_ : nullptr,
                                            .max_run_rows = settings.workspace.max_run_rows}));
+  if (workspace_tools_) {
+    mzml_tools_->sql_transaction =
+        std::bind_front(tools::sql_transaction, std::ref(*workspace_tools_));
+  }
   return {};
 }
 

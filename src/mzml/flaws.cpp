@@ -26,6 +26,14 @@ std::string_view describe(Flaw flaw) {
     case Flaw::duplicate_id:
       return "An id repeats. Asking by id gives the first such record; pass position for the "
              "others";
+    case Flaw::time_of_minus_one:
+      return "A scan start time is -1, which writers use for none, and counts as missing";
+    case Flaw::bounds_as_offsets:
+      return "An isolation window's offsets lie on either side of its target, and were taken as "
+             "its bounds";
+    case Flaw::unreadable_setting:
+      return "A scan group, scan limit, collision energy or precursor intensity is unreadable, and "
+             "counts as missing";
   }
   std::unreachable();
 }
@@ -34,12 +42,18 @@ std::string_view describe(Flaw flaw) {
 std::vector<std::string> columns_affected_by(Flaw flaw) {
   switch (flaw) {
     case Flaw::time_without_unit:
+    case Flaw::time_of_minus_one:
       return {"retention_time_seconds", "duration_seconds"};
     case Flaw::unknown_time_unit:
       return {"retention_time_seconds", "duration_seconds", "injection_time_ms", "drift_time_ms"};
     case Flaw::missing_id:
     case Flaw::duplicate_id:
       return {"id"};
+    case Flaw::bounds_as_offsets:
+      return {"isolation_lower_mz", "isolation_upper_mz"};
+    case Flaw::unreadable_setting:
+      return {"scan_group",       "scan_lower_mz",       "scan_upper_mz",
+              "collision_energy", "precursor_intensity", "trace"};
     default:
       return {};
   }

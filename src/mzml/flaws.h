@@ -13,7 +13,8 @@ namespace labport::mzml {
 // it.
 BOOST_DEFINE_FIXED_ENUM_CLASS(Flaw, std::uint8_t, invalid_utf8, undefined_group, unreadable_number,
                               time_without_unit, unknown_time_unit, wrong_encoded_length,
-                              missing_id, duplicate_id)
+                              missing_id, duplicate_id, time_of_minus_one, bounds_as_offsets,
+                              unreadable_setting)
 
 // Without the count and the place, a flaw reads the same in every run, so a batch says it once.
 enum class FlawDetail : std::uint8_t { count_and_place, none };

@@ -64,11 +64,11 @@ Result<SourceFile> RunRepository::open(std::string_view path, std::string_view r
 }
 
 Result<std::shared_ptr<const RunIndex>> RunRepository::index(const SourceFile& file,
-                                                             const Work& work,
+                                                             const Work& work, IndexScope scope,
                                                              std::optional<std::size_t> threads) {
   ReadOptions options = options_;
   options.threads = threads.value_or(options.threads);
-  return cache_.get(file, options, work).transform_error([&](Error error) {
+  return cache_.get(file, options, work, scope).transform_error([&](Error error) {
     // The reader's own messages say only where in a file the fault lies.
     if (error.reason.code == ErrorCode::validation) {
       error.message = fmt::format("Cannot read {}. {}", quote(file.name()), error.message);
@@ -112,6 +112,9 @@ Result<std::optional<FoundRecord>> RunRepository::read_by_embedded_index(const S
   if (!flaws.empty() || !std::ranges::all_of(found.record.arrays(), has_declared_length)) {
     return std::nullopt;
   }
+  found.caveats.warn(
+      "This record is where the file's own index points. The rest of the file is unchecked, so an "
+      "earlier record may have the same id. summarize_run checks it all.");
   return found;
 }
 

@@ -44,10 +44,12 @@ class RunRepository {
   // The file's index, from the cache or by reading the file. Callers that already read several
   // files in parallel pass fewer `threads`.
   [[nodiscard]] Result<std::shared_ptr<const RunIndex>> index(
-      const SourceFile& file, const Work& work, std::optional<std::size_t> threads = {});
+      const SourceFile& file, const Work& work, IndexScope scope = IndexScope::search,
+      std::optional<std::size_t> threads = {});
 
   // The first record with exactly this id. In a large file that has no run index yet, it tries
-  // where the file's own index points before it reads the whole.
+  // where the file's own index points before it reads the whole, and then warns that the rest is
+  // unchecked.
   [[nodiscard]] Result<FoundRecord> find(const SourceFile& file, RecordKind kind,
                                          std::string_view id, const Work& work);
 

@@ -56,6 +56,10 @@ bool is_indexed_term(MsTerm term) {
     case MsTerm::intensity_array:
     case MsTerm::time_array:
     case MsTerm::wavelength_array:
+    case MsTerm::non_standard_array:
+    case MsTerm::flow_rate_array:
+    case MsTerm::pressure_array:
+    case MsTerm::temperature_array:
     case MsTerm::ms_level:
     case MsTerm::total_ion_current:
     case MsTerm::base_peak_mz:

@@ -42,6 +42,10 @@ enum class MsTerm : std::int32_t {
   intensity_array = 1000515,
   time_array = 1000595,
   wavelength_array = 1000617,
+  non_standard_array = 1000786,
+  flow_rate_array = 1000820,
+  pressure_array = 1000821,
+  temperature_array = 1000822,
 };
 
 // The term of a cvParam. MsTerm::none if it is of another vocabulary, or has no accession.

@@ -2,11 +2,12 @@
 
 #include <plutovg/plutovg.h>
 
-#include <algorithm>
+#include <array>
 #include <numbers>
-#include <ranges>
 
 #include "base/reasons.h"
+#include "base/text.h"
+#include "plot/labels.h"
 
 namespace labport::plot {
 namespace {
@@ -85,20 +86,15 @@ double Canvas::width_of(std::string_view text, double size) const {
                                         nullptr);
 }
 
+std::vector<std::string> Canvas::fitted(std::vector<std::string> labels, double size,
+                                        double room) const {
+  return shorten_labels(std::move(labels), [&](std::string_view text) {
+    return character_count(text) <= kLongestText && width_of(text, size) <= room;
+  });
+}
+
 std::string Canvas::fitted(std::string_view text, double size, double room) const {
-  std::string whole(text);
-  std::ranges::replace_if(whole, [](char c) { return c >= '\0' && c < ' '; }, ' ');
-  std::vector<std::size_t> starts;  // Of each character, and then the end.
-  for (std::size_t i = 0; i <= whole.size(); ++i) {
-    if ((static_cast<unsigned char>(whole[i]) & 0xC0U) != 0x80U) starts.push_back(i);
-  }
-  const std::size_t length = starts.size() - 1;
-  if (length <= kLongestText && width_of(whole, size) <= room) return whole;
-  for (std::size_t half = std::min(length, kLongestText) / 2; half > 0; --half) {
-    std::string cut = whole.substr(0, starts[half - 1]) + "…" + whole.substr(starts[length - half]);
-    if (width_of(cut, size) <= room) return cut;
-  }
-  return "…";
+  return fitted(std::vector{std::string(text)}, size, room).front();
 }
 
 Result<std::string> Canvas::png() const {

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "plot/chart.h"
 
@@ -43,7 +44,9 @@ class Canvas {
   void text(std::string_view text, Point at, const TextStyle& style);
   [[nodiscard]] double width_of(std::string_view text, double size) const;
 
-  // On one line, and cut in the middle if wider than `room`: file names differ at their ends.
+  // On one line, and no wider than `room`. Labels that differ stay different: see labels.h.
+  [[nodiscard]] std::vector<std::string> fitted(std::vector<std::string> labels, double size,
+                                                double room) const;
   [[nodiscard]] std::string fitted(std::string_view text, double size, double room) const;
 
   [[nodiscard]] Result<std::string> png() const;

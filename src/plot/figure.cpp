@@ -67,10 +67,11 @@ void Figure::draw_legend(const Spec& spec, const Data& data) {
   constexpr double kSwatch = 16;
   constexpr double kLeading = 28;
   const std::string heading = canvas_.fitted(*spec.series, kLabelSize, kLongestLabel);
+  std::vector<std::string> names(data.series.size());
+  std::ranges::transform(data.series, names.begin(), &Series::name);
   std::vector<Tick> entries;
-  entries.reserve(data.series.size());
-  for (const Series& series : data.series) {
-    entries.push_back({.label = canvas_.fitted(series.name, kTickSize, kLongestLabel)});
+  for (std::string& label : canvas_.fitted(std::move(names), kTickSize, kLongestLabel)) {
+    entries.push_back({.label = std::move(label)});
   }
   const double left =
       kWidth - 20 - std::max(widest(entries) + kSwatch + 8, canvas_.width_of(heading, kLabelSize));
@@ -125,9 +126,11 @@ std::vector<Tick> Figure::x_ticks(const Data& data) const {
   }
   const double pitch = (area_.right - area_.left) / x_.span();
   const auto stride = static_cast<std::size_t>(std::ceil((kTickSize + 2) / pitch));
-  for (std::size_t i = 0; i < data.categories.size(); i += stride) {
-    ticks.emplace_back(static_cast<double>(i),
-                       canvas_.fitted(data.categories[i], kTickSize, kLongestLabel));
+  std::vector<std::string> shown;
+  for (std::size_t i = 0; i < data.categories.size(); i += stride)
+    shown.push_back(data.categories[i]);
+  for (std::string& label : canvas_.fitted(std::move(shown), kTickSize, kLongestLabel)) {
+    ticks.emplace_back(static_cast<double>(ticks.size() * stride), std::move(label));
   }
   return ticks;
 }

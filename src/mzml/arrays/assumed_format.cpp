@@ -21,6 +21,7 @@ void warn_of_assumed_format(Node array, Caveats& caveats) {
 void warn_of_assumed_formats(const Points& points, Caveats& caveats) {
   warn_of_assumed_format(points.coordinate_term.parent(), caveats);
   warn_of_assumed_format(points.intensity_term.parent(), caveats);
+  warn_of_assumed_format(points.mobility_array, caveats);
 }
 
 }  // namespace labport::mzml

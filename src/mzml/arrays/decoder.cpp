@@ -5,6 +5,8 @@
 #include <zstd_errors.h>
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 
 #include "base/base64.h"
 #include "base/json_reflection.h"
@@ -28,6 +30,20 @@ Result<ArrayValues> to_strings(std::string_view bytes) {
   if (!bytes.ends_with('\0')) return fail(kDecodeError, "its last string has no end");
   const auto count = static_cast<std::size_t>(std::ranges::count(bytes, '\0'));
   return ArrayValues{.dtype = Dtype::string, .size = count, .bytes = bytes};
+}
+
+// No measurement lies outside the range of 32-bit floats. Integers read as 64-bit floats do: they
+// come out subnormal or NaN.
+Result<void> check_plausible_floats(const ArrayValues& values) {
+  using Limits = std::numeric_limits<float>;
+  for (std::size_t i = 0; i < values.size; ++i) {
+    const double size = std::abs(values.number(i));
+    if (size == 0 || (size >= Limits::denorm_min() && size <= Limits::max())) continue;
+    return fail(kDecodeError,
+                "it states no data type, and as a 64-bit float its value {} would be {}", i,
+                values.number(i));
+  }
+  return {};
 }
 
 }  // namespace
@@ -124,6 +140,9 @@ Result<ArrayValues> ArrayDecoder::decode(std::string_view binary, const ArrayFor
                 enum_name(format.dtype), values.size);
   }
   if (values.size > max_bytes_ / width) return too_large();
+  if (format.encoding == MsTerm::none && !is_numpress(format.transform)) {
+    TRY(check_plausible_floats(values));
+  }
   return values;
 }
 

@@ -18,7 +18,8 @@ namespace labport::mzml {
 // Turns an array's text into its values: base64, then the compressor, then the transform.
 //
 // An array never decodes to more than its declared length, and fails unless it has exactly that.
-// Buffers are reused, so values last until the next call. Use from one thread at a time.
+// One that states no type fails unless its values are plausible floats. Buffers are reused, so
+// values last until the next call. Use from one thread at a time.
 class ArrayDecoder {
  public:
   explicit ArrayDecoder(std::size_t max_array_bytes) : max_bytes_(max_array_bytes) {}

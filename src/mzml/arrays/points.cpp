@@ -15,6 +15,30 @@ Node find_array_term(const Record& record, MsTerm type) {
   return {};
 }
 
+// A trace of a pump or an oven has its own kind of array in place of intensities.
+Node find_reading_term(const Record& trace) {
+  for (const MsTerm type :
+       {MsTerm::pressure_array, MsTerm::flow_rate_array, MsTerm::temperature_array}) {
+    if (const Node term = find_array_term(trace, type)) return term;
+  }
+  const auto arrays = trace.arrays();
+  const bool is_only_choice = std::distance(arrays.begin(), arrays.end()) == 2;
+  return is_only_choice ? find_array_term(trace, MsTerm::non_standard_array) : Node();
+}
+
+// OpenMS writes a non-standard array, named "Ion Mobility".
+Node find_mobility_array(const Record& spectrum) {
+  for (const Node array : spectrum.arrays()) {
+    const MsTerm type = ArrayFormat::of(array).type;
+    if (is_mobility_array(type) ||
+        (type == MsTerm::non_standard_array &&
+         to_lower(attribute(find_term(array, type), "value")).contains("ion mobility"))) {
+      return array;
+    }
+  }
+  return {};
+}
+
 Result<void> check_usable(const Points& points, const Record& record) {
   if (points.coordinates.size != points.intensities.size) {
     return fail(kUnusablePoints, "{} has {} coordinates but {} intensities.", record.label(),
@@ -33,6 +57,16 @@ Result<void> check_usable(const Points& points, const Record& record) {
 
 }  // namespace
 
+Result<void> PointsDecoder::add_mobilities(const Record& record, Points& points) {
+  points.mobility_array = find_mobility_array(record);
+  if (!points.mobility_array) return {};
+  points.mobilities = TRY(mobilities_.decode(record, points.mobility_array));
+  if (points.mobilities.size == points.size() && points.mobilities.dtype != Dtype::string)
+    return {};
+  return fail(kUnusablePoints, "{} has {} peaks, but not a mobility for each.", record.label(),
+              points.size());
+}
+
 Result<Points> PointsDecoder::decode(const Record& record) {
   const bool is_trace = record.kind == RecordKind::chromatogram;
   Points points{.coordinate_type = is_trace ? MsTerm::time_array : MsTerm::mz_array};
@@ -42,6 +76,7 @@ Result<Points> PointsDecoder::decode(const Record& record) {
   }
   points.coordinate_term = find_array_term(record, points.coordinate_type);
   points.intensity_term = find_array_term(record, MsTerm::intensity_array);
+  if (is_trace && !points.intensity_term) points.intensity_term = find_reading_term(record);
   if (record.arrays().empty() && declared_length(record.node, {}) == 0) return points;
   if (!points.coordinate_term || !points.intensity_term) {
     const std::string_view coordinate = is_trace ? "time" : "m/z";
@@ -59,6 +94,7 @@ Result<Points> PointsDecoder::decode(const Record& record) {
     if (!unit->is_second()) points.conversion = unit;
   }
   TRY(check_usable(points, record));
+  if (extra_ == ExtraArrays::mobility) TRY(add_mobilities(record, points));
   return points;
 }
 

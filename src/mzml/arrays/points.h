@@ -18,6 +18,9 @@ struct Points {
   // The cvParams that name the arrays and carry their units. Empty if the record has no arrays.
   Node coordinate_term;
   Node intensity_term;
+  // One for each point, if the decoder was asked for them and the record has that array.
+  ArrayValues mobilities;
+  Node mobility_array;
   // Set if the coordinates are times that are not stored as seconds.
   std::optional<TimeUnit> conversion;
 
@@ -30,19 +33,28 @@ struct Points {
   }
 };
 
-// Decodes the two arrays that make a record's points. Use from one thread at a time.
+enum class ExtraArrays : std::uint8_t { none, mobility };
+
+// Decodes the arrays that make a record's points. Use from one thread at a time.
 class PointsDecoder {
  public:
-  explicit PointsDecoder(std::size_t max_array_bytes)
-      : coordinates_(max_array_bytes), intensities_(max_array_bytes) {}
+  explicit PointsDecoder(std::size_t max_array_bytes, ExtraArrays extra = ExtraArrays::none)
+      : extra_(extra),
+        coordinates_(max_array_bytes),
+        intensities_(max_array_bytes),
+        mobilities_(max_array_bytes) {}
 
-  // A spectrum without m/z values gives its wavelengths. A record that declares no points needs no
-  // arrays.
+  // A spectrum without m/z values gives its wavelengths, and a chromatogram without intensities its
+  // pressures, flow rates or temperatures. A record that declares no points needs no arrays.
   [[nodiscard]] Result<Points> decode(const Record& record);
 
  private:
+  [[nodiscard]] Result<void> add_mobilities(const Record& record, Points& points);
+
+  ExtraArrays extra_;
   ArrayDecoder coordinates_;
   ArrayDecoder intensities_;
+  ArrayDecoder mobilities_;
 };
 
 }  // namespace labport::mzml

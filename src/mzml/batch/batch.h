@@ -1,8 +1,9 @@
-// Many runs as rows of tables. Values are selected as recorded, and none is computed from peaks.
+// Many runs as rows of tables. Values are as recorded, but for the sums of ion chromatograms.
 //
 // Files are read side by side, yet rows come in the order of their names. A run that cannot be read
-// gives no rows, is named in a caveat, and does not stop the others. Memory does not grow with the
-// number of rows, and all loads share RunRepository::load_slots().
+// gives no rows, is named in a caveat, and does not stop the others. A record whose arrays cannot
+// be read costs only its own rows. Memory does not grow with the number of rows, and all loads
+// share RunRepository::load_slots().
 #pragma once
 
 #include <optional>
@@ -29,7 +30,7 @@ inline constexpr Reason kTooManyRows{
 
 struct RunList {
   std::vector<std::string> files;  // Sorted.
-  Caveats caveats;                 // About subdirectories that were not searched.
+  Caveats caveats;  // About subdirectories that were not searched, and runs in other formats.
 };
 
 // The runs in `directory` whose own name matches `pattern`. Hidden files and links to directories
@@ -62,15 +63,48 @@ struct LoadedRunTables {
 [[nodiscard]] Result<LoadedRunTables> tabulate_runs(const RunBatch& batch, RowSink& runs,
                                                     RowSink& spectra);
 
-struct PeakSelection {
-  std::vector<double> targets;
-  double ppm = 0;  // Either side of a target, inclusive.
+// How far a peak may lie from a target, on either side and inclusive.
+struct MzTolerance {
+  double ppm = 0;
+  std::optional<double> mz;  // In place of `ppm`.
+};
+
+// The spectra that meet `filter`. If there are ids or positions, only those among them.
+struct SpectrumSelection {
   SpectrumFilter filter;
+  std::vector<std::string> ids;
+  std::vector<std::size_t> positions;
+};
+
+struct PeakSelection {
+  SpectrumSelection spectra;
+  std::vector<double> targets;
+  MzTolerance tolerance;
+  Bounds mz;  // Used if there are no targets.
 };
 
 // A peak inside two windows gives a row for each.
 [[nodiscard]] Result<LoadedRuns> tabulate_peaks(const RunBatch& batch, PeakSelection selection,
                                                 RowSink& peaks);
+
+struct IonTarget {
+  double mz = 0;
+  std::string name;
+  std::optional<Polarity> polarity;  // Without one, it is looked for in every scan.
+
+  auto operator<=>(const IonTarget&) const = default;
+};
+
+struct IonSelection {
+  SpectrumFilter filter;
+  std::vector<IonTarget> targets;  // If there are none, all of a scan's peaks are summed.
+  MzTolerance tolerance;
+};
+
+// A row for each target and each scan that could have seen it, with the sum of the peaks in its
+// window. A scan could if it has the target's polarity, and its scan window reaches the target's.
+[[nodiscard]] Result<LoadedRuns> tabulate_ion_chromatograms(const RunBatch& batch,
+                                                            IonSelection selection, RowSink& sums);
 
 // All of them, unless `ids` is given.
 [[nodiscard]] Result<LoadedRuns> tabulate_chromatograms(

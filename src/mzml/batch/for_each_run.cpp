@@ -24,18 +24,22 @@ struct PendingRun {
   std::optional<FairLimiter::Permit> slot;
 };
 
-Result<RunOutcome> read_run(const RunBatch& batch, const std::string& name, std::size_t threads,
-                            const ReadRun& read, std::optional<FileStamp>& stamp) {
+Result<RunOutcome> read_run(const RunBatch& batch, const std::string& name, IndexScope scope,
+                            std::size_t threads, const ReadRun& read,
+                            std::optional<FileStamp>& stamp) {
   const SourceFile file = TRY(batch.repository.open(name));
   stamp = file.stamp();
   const auto read_indexed =
       [&](const std::shared_ptr<const RunIndex>& index) -> Result<RunOutcome> {
     RunOutcome outcome = TRY(read({.name = name, .file = file, .index = index}));
     outcome.caveats.append(index->caveats(FlawDetail::none));
+    if (scope == IndexScope::tables) {
+      outcome.caveats.append(index->acquisition_flaws().caveats(FlawDetail::none));
+    }
     return outcome;
   };
   return file.if_unchanged(
-      batch.repository.index(file, batch.work.silent(), threads).and_then(read_indexed));
+      batch.repository.index(file, batch.work.silent(), scope, threads).and_then(read_indexed));
 }
 
 // Gives one load its slots in the order of its files. Thread-safe.
@@ -112,7 +116,7 @@ class OrderedWriter {
 
 }  // namespace
 
-Result<LoadedRuns> for_each_run(const RunBatch& batch, const ReadRun& read,
+Result<LoadedRuns> for_each_run(const RunBatch& batch, IndexScope scope, const ReadRun& read,
                                 const OnRunFailure& on_failure) {
   const std::size_t threads = batch.repository.options().threads;
   const std::vector<std::string>& files = batch.runs.files;
@@ -123,7 +127,7 @@ Result<LoadedRuns> for_each_run(const RunBatch& batch, const ReadRun& read,
     PendingRun run;
     run.outcome = catching([&]() -> Result<RunOutcome> {
       run.slot = TRY(slots.acquire(i));
-      return read_run(batch, files[i], threads_a_run, read, run.stamp);
+      return read_run(batch, files[i], scope, threads_a_run, read, run.stamp);
     });
     return writer.put(i, std::move(run));
   }));

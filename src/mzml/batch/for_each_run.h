@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "base/json_reflection.h"
 #include "mzml/batch/batch.h"
 
 namespace labport::mzml {
@@ -26,7 +27,8 @@ inline constexpr std::string_view kRunFailed = "run_failed";
 
 // `read` is called on several threads. `add_rows` and `on_failure` are called one at a time, in
 // the order of the files, and a failure of theirs ends the whole.
-[[nodiscard]] Result<LoadedRuns> for_each_run(const RunBatch& batch, const ReadRun& read,
+[[nodiscard]] Result<LoadedRuns> for_each_run(const RunBatch& batch, IndexScope scope,
+                                              const ReadRun& read,
                                               const OnRunFailure& on_failure = {});
 
 // The caveats that concern a table with these columns, each naming only columns that it has.
@@ -37,5 +39,21 @@ inline constexpr std::string_view kRunFailed = "run_failed";
 }
 
 [[nodiscard]] inline Cell cell_of(std::size_t count) { return static_cast<std::int64_t>(count); }
+
+template <class T>
+[[nodiscard]] Cell cell_of(const std::optional<T>& value) {
+  if (!value) return {};
+  if constexpr (std::is_enum_v<T>) {
+    return enum_name(*value);
+  } else if constexpr (std::integral<T>) {
+    return std::int64_t{*value};
+  } else {
+    return *value;
+  }
+}
+
+[[nodiscard]] inline Cell text_or_null(std::string_view text) {
+  return text.empty() ? Cell() : Cell(text);
+}
 
 }  // namespace labport::mzml

@@ -6,23 +6,30 @@
 
 namespace labport::mzml {
 
+Result<void> check_row_count(const RunBatch& batch, std::string_view run, std::size_t rows) {
+  if (rows <= batch.max_run_rows) return {};
+  return fail(kTooManyRows, "{} alone gives more than {} rows.", quote(run), batch.max_run_rows);
+}
+
 RunPoints::RunPoints(const RunBatch& batch, const OpenRun& run, RecordKind kind,
-                     SelectPoints select)
+                     SelectPoints select, ExtraArrays extra)
     : batch_(&batch),
       name_(run.name),
       revision_(run.file.stamp().revision()),
       index_(run.index),
       kind_(kind),
-      select_(std::move(select)) {}
+      select_(std::move(select)),
+      extra_(extra) {}
+
+PointsDecoder RunPoints::decoder() const {
+  return PointsDecoder(batch_->repository.options().max_array_bytes, extra_);
+}
 
 Result<void> RunPoints::add(std::size_t position, const Points& points) {
   const std::size_t rows_before = row_count_;
   const std::size_t held_before = held_.size();
   TRY(select_(position, points, [this](const PointRow& row) -> Result<void> {
-    if (++row_count_ > batch_->max_run_rows) {
-      return fail(kTooManyRows, "{} alone gives more than {} rows.", quote(name_),
-                  batch_->max_run_rows);
-    }
+    TRY(check_row_count(*batch_, name_, ++row_count_));
     if (row_count_ <= kMostRowsHeld) held_.push_back(row);
     return batch_->work.check();
   }));
@@ -47,10 +54,10 @@ Result<void> RunPoints::write(const UsePoint& use) const {
 Result<void> RunPoints::write_deferred(const SourceFile& file, const UsePoint& use) const {
   const ReadOptions& options = batch_->repository.options();
   const auto reader = TRY(RecordReader::open(file, index_->shared_header(), options));
-  PointsDecoder decoder(options.max_array_bytes);
+  PointsDecoder points = decoder();
   for (const std::size_t position : deferred_) {
     const Record record = TRY(reader->read(kind_, index_->location(kind_, position)));
-    TRY(select_(position, TRY(decoder.decode(record)), use));
+    TRY(select_(position, TRY(points.decode(record)), use));
   }
   return {};
 }

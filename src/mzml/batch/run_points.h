@@ -16,7 +16,8 @@ struct PointRow {
   std::size_t position = 0;  // Of its record.
   double coordinate = 0;
   double intensity = 0;
-  double target_mz = 0;  // Only for a peak.
+  std::size_t window = 0;  // Only for a peak: its place in MzWindows.
+  OptionalDouble mobility;
 };
 
 using UsePoint = std::function<Result<void>(const PointRow&)>;
@@ -27,14 +28,18 @@ using SelectPoints =
 
 // The rows of one run, between reading the run and writing them.
 //
-// A damaged run must give no rows, so none can be written until all of it has been decoded. The
-// first kMostRowsHeld wait here. Of the rest only the records' positions are kept, and write()
-// decodes those records again. Use from one thread at a time.
+// Runs are read side by side but written in turn, and one that fails must give no rows. The first
+// kMostRowsHeld wait here. Of the rest only the records' positions are kept, and write() decodes
+// those records again. Use from one thread at a time.
 class RunPoints {
  public:
-  static constexpr std::size_t kMostRowsHeld = std::size_t{1} << 17U;  // 4 MiB.
+  static constexpr std::size_t kMostRowsHeld = 100'000;  // Under 4 MiB.
 
-  RunPoints(const RunBatch& batch, const OpenRun& run, RecordKind kind, SelectPoints select);
+  RunPoints(const RunBatch& batch, const OpenRun& run, RecordKind kind, SelectPoints select,
+            ExtraArrays extra = ExtraArrays::none);
+
+  // A decoder of the points that add() takes.
+  [[nodiscard]] PointsDecoder decoder() const;
 
   // Add records in file order. Fails with `too_many_rows` past RunBatch::max_run_rows.
   [[nodiscard]] Result<void> add(std::size_t position, const Points& points);
@@ -52,9 +57,14 @@ class RunPoints {
   std::shared_ptr<const RunIndex> index_;
   RecordKind kind_;
   SelectPoints select_;
+  ExtraArrays extra_;
   std::size_t row_count_ = 0;
   std::vector<PointRow> held_;
   std::vector<std::size_t> deferred_;  // Positions of the records whose rows follow held_.
 };
+
+// Fails with `too_many_rows` if one run may not give so many.
+[[nodiscard]] Result<void> check_row_count(const RunBatch& batch, std::string_view run,
+                                           std::size_t rows);
 
 }  // namespace labport::mzml

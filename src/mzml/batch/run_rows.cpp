@@ -7,9 +7,10 @@
 #include <ranges>
 
 #include "base/iso_time.h"
-#include "base/json_reflection.h"
 #include "base/text.h"
 #include "mzml/batch/for_each_run.h"
+#include "mzml/batch/run_names.h"
+#include "mzml/batch/traces.h"
 #include "mzml/metadata/header_sections.h"
 
 namespace labport::mzml {
@@ -17,7 +18,7 @@ namespace {
 
 using enum ColumnType;
 
-// The first columns of `runs`, which a failed run has too.
+// A failed run has these first columns of `runs`, and the last.
 constexpr std::size_t kFailedRunColumns = 4;
 
 std::vector<Column> run_columns() {
@@ -33,7 +34,8 @@ std::vector<Column> run_columns() {
           {"ms2_count", integer},
           {"chromatogram_count", integer},
           {"duration_seconds", real},
-          {"warnings"}};
+          {"warnings"},
+          {"run_name"}};
 }
 
 std::vector<Column> spectrum_columns() {
@@ -57,52 +59,61 @@ std::vector<Column> spectrum_columns() {
           {"drift_time_ms", real},
           {"array_length", integer},
           {"spectrum_type"},
-          {"scan_count", integer}};
+          {"scan_count", integer},
+          {"isolation_target_mz", real},
+          {"precursor_intensity", real},
+          {"parent_id"},
+          {"activation"},
+          {"collision_energy", real},
+          {"filter_string"},
+          {"scan_lower_mz", real},
+          {"scan_upper_mz", real},
+          {"scan_group", integer}};
 }
 
-template <class T>
-Cell cell_of(const std::optional<T>& value) {
-  if (!value) return {};
-  if constexpr (std::is_enum_v<T>) {
-    return enum_name(*value);
-  } else if constexpr (std::integral<T>) {
-    return std::int64_t{*value};
-  } else {
-    return *value;
-  }
-}
-
-using mzml::cell_of;
-
-Cell text_or_null(std::string_view value) { return value.empty() ? Cell() : Cell(value); }
-
-Result<void> add_spectrum(std::string_view file, std::size_t position, const SpectrumFacts& facts,
+Result<void> add_spectrum(std::string_view file, const RunIndex& index, std::size_t position,
                           RowSink& sink) {
   static const PrecursorFacts none;
+  const SpectrumFacts& facts = index.spectra()[position];
+  const Acquisition& acquisition = index.acquisition(position);
+  const std::string activation = acquisition.activation.names();
+  // The scan window of a UV spectrum is in nanometres.
+  const std::optional<MzRange> scanned =
+      facts.is_mass_spectrum() ? acquisition.scan_range() : std::nullopt;
   const ScanFacts& scan = facts.scans.front();
   const PrecursorFacts& precursor = facts.precursors.empty() ? none : facts.precursors.front();
   const std::optional<MzRange> window = precursor.window.and_then(&IsolationWindow::range);
-  return sink.add_row(std::to_array<Cell>({file,
-                                           cell_of(position),
-                                           text_or_null(facts.location.id),
-                                           cell_of(facts.ms_level),
-                                           cell_of(facts.polarity),
-                                           cell_of(scan.time_seconds),
-                                           cell_of(facts.total_ion_current),
-                                           cell_of(facts.base_peak_mz),
-                                           cell_of(facts.base_peak_intensity),
-                                           cell_of(scan.injection_time_ms),
-                                           cell_of(facts.precursors.size()),
-                                           cell_of(precursor.mz()),
-                                           cell_of(precursor.charge),
-                                           window ? window->lower : Cell(),
-                                           window ? window->upper : Cell(),
-                                           cell_of(scan.faims_voltage),
-                                           cell_of(scan.inverse_reduced_mobility),
-                                           cell_of(scan.drift_time_ms),
-                                           cell_of(facts.default_array_length),
-                                           cell_of(facts.spectrum_type),
-                                           cell_of(facts.lists_scans ? facts.scans.size() : 0)}));
+  return sink.add_row(
+      std::to_array<Cell>({file,
+                           cell_of(position),
+                           text_or_null(facts.location.id),
+                           cell_of(facts.ms_level),
+                           cell_of(facts.polarity),
+                           cell_of(scan.time_seconds),
+                           cell_of(facts.total_ion_current),
+                           cell_of(facts.base_peak_mz),
+                           cell_of(facts.base_peak_intensity),
+                           cell_of(scan.injection_time_ms),
+                           cell_of(facts.precursors.size()),
+                           cell_of(precursor.mz()),
+                           cell_of(precursor.charge),
+                           window ? window->lower : Cell(),
+                           window ? window->upper : Cell(),
+                           cell_of(scan.faims_voltage),
+                           cell_of(scan.inverse_reduced_mobility),
+                           cell_of(scan.drift_time_ms),
+                           cell_of(facts.default_array_length),
+                           cell_of(facts.spectrum_type),
+                           cell_of(facts.lists_scans ? facts.scans.size() : 0),
+                           precursor.window ? cell_of(precursor.window->target_mz) : Cell(),
+                           cell_of(acquisition.precursor_intensity),
+                           text_or_null(acquisition.parent_id),
+                           text_or_null(activation),
+                           cell_of(acquisition.collision_energy),
+                           text_or_null(acquisition.filter_string),
+                           scanned ? scanned->lower : Cell(),
+                           scanned ? scanned->upper : Cell(),
+                           cell_of(acquisition.scan_group)}));
 }
 
 struct StartTime {
@@ -174,27 +185,28 @@ Cell duration_of(const RunIndex& index) {
 }
 
 Result<void> add_run(std::string_view file, std::uint64_t size, const RunIndex& index,
-                     const StartTime& start, RowSink& sink) {
+                     const StartTime& start, const Caveats& of_tables, RowSink& sink) {
   const InstrumentIdentity identity = identify_instrument(index.header().outline);
   const auto count_at = [&](std::int32_t level) -> std::int64_t {
     return std::ranges::count(index.spectra(), level, &SpectrumFacts::ms_level);
   };
   Caveats caveats = index.caveats();
-  if (start.warning) caveats.warn(*start.warning);
+  caveats.append(index.acquisition_flaws().caveats(FlawDetail::count_and_place));
+  caveats.append(of_tables);
   const std::string warnings = join(caveats.warnings(), " ");
   return sink.add_row(
       std::to_array<Cell>({file, std::string_view("ok"), Cell(), cell_of(size),
                            text_or_null(start.utc), text_or_null(identity.model),
                            text_or_null(identity.serial_number), cell_of(index.spectra().size()),
                            count_at(1), count_at(2), cell_of(index.count(RecordKind::chromatogram)),
-                           duration_of(index), text_or_null(warnings)}));
+                           duration_of(index), text_or_null(warnings), run_name_of(file)}));
 }
 
 // A failed run has a row in the table `runs`, so there it is not missing, but only lacks values.
 Caveats caveats_for_runs_table(const Caveats& caveats) {
   std::vector<std::string> value_columns;
   for (const Column& column : run_columns() | std::views::drop(kFailedRunColumns)) {
-    value_columns.push_back(column.name);
+    if (column.name != "run_name") value_columns.push_back(column.name);
   }
   Caveats adapted;
   for (const Caveat& caveat : caveats.all()) {
@@ -222,24 +234,27 @@ Result<LoadedRunTables> tabulate_runs(const RunBatch& batch, RowSink& runs, RowS
       outcome.caveats.add(
           {.kind = "start_time", .text = *start.warning, .columns = {"started_at"}});
     }
+    warn_of_scan_groups(*run.index, {}, outcome.caveats);
     outcome.add_rows = [&, file = std::string_view(run.name), size = run.file.stamp().size,
-                        index = run.index, start]() -> Result<void> {
-      std::size_t position = 0;
-      for (const SpectrumFacts& facts : index->spectra()) {
+                        index = run.index, start, caveats = outcome.caveats]() -> Result<void> {
+      for (std::size_t position = 0; position < index->spectra().size(); ++position) {
         TRY(batch.work.check());
-        TRY(add_spectrum(file, position++, facts, spectra));
+        TRY(add_spectrum(file, *index, position, spectra));
       }
-      return add_run(file, size, *index, start, runs);
+      return add_run(file, size, *index, start, caveats, runs);
     };
     return outcome;
   };
   const auto add_failed_run = [&](const std::string& name, const Error& why) {
     const Result<SourceFile> file = batch.repository.open(name);
-    return runs.add_row(
-        std::array<Cell, kFailedRunColumns>{name, std::string_view("failed"), why.message,
-                                            file ? cell_of(file->stamp().size) : Cell()});
+    std::vector<Cell> row{name, std::string_view("failed"), why.message,
+                          file ? cell_of(file->stamp().size) : Cell()};
+    row.resize(run_columns().size());
+    row.back() = run_name_of(name);
+    return runs.add_row(row);
   };
-  LoadedRunTables tables{.loaded = TRY(for_each_run(batch, read, add_failed_run))};
+  LoadedRunTables tables{.loaded =
+                             TRY(for_each_run(batch, IndexScope::tables, read, add_failed_run))};
   tables.of_runs = caveats_for_runs_table(tables.loaded.caveats);
   tables.of_spectra = caveats_for(tables.loaded.caveats, spectrum_columns());
   return tables;

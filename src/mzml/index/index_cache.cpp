@@ -15,7 +15,18 @@ std::shared_ptr<const RunIndex> IndexCache::use(const FileStamp& stamp) {
   return found->second->index;
 }
 
+void IndexCache::forget(const FileStamp& stamp) {
+  if (oversized_ && oversized_->stamp == stamp) oversized_.reset();
+  const auto found = by_stamp_.find(stamp);
+  if (found == by_stamp_.end()) return;
+  const auto entry = found->second;
+  bytes_ -= entry->index->memory_bytes();
+  by_stamp_.erase(found);
+  by_use_.erase(entry);
+}
+
 void IndexCache::keep(Entry entry) {
+  forget(entry.stamp);
   if (entry.index->memory_bytes() > max_bytes_) {
     oversized_ = std::move(entry);
     bytes_since_oversized_used_ = 0;
@@ -26,11 +37,7 @@ void IndexCache::keep(Entry entry) {
   bytes_ += entry.index->memory_bytes();
   by_use_.push_front(std::move(entry));
   by_stamp_.emplace(by_use_.front().stamp, by_use_.begin());
-  while (bytes_ > max_bytes_) {
-    bytes_ -= by_use_.back().index->memory_bytes();
-    by_stamp_.erase(by_use_.back().stamp);
-    by_use_.pop_back();
-  }
+  while (bytes_ > max_bytes_) forget(by_use_.back().stamp);
 }
 
 std::shared_ptr<const RunIndex> IndexCache::find(const SourceFile& file) {
@@ -40,16 +47,17 @@ std::shared_ptr<const RunIndex> IndexCache::find(const SourceFile& file) {
 
 Result<std::shared_ptr<const RunIndex>> IndexCache::get(const SourceFile& file,
                                                         const ReadOptions& options,
-                                                        const Work& work) {
+                                                        const Work& work, IndexScope scope) {
   const FileStamp& stamp = file.stamp();
   std::unique_lock lock(mutex_);
   built_.wait(lock, work.stop, [&] { return !building_.contains(stamp); });
   TRY(work.check());
-  if (auto index = use(stamp)) return index;
+  if (auto index = use(stamp); index && index->scope() >= scope) return index;
 
   building_.insert(stamp);
   lock.unlock();
-  auto index = catching([&] { return file.if_unchanged(RunIndex::build(file, options, work)); });
+  auto index =
+      catching([&] { return file.if_unchanged(RunIndex::build(file, options, work, scope)); });
   lock.lock();
   building_.erase(stamp);
   built_.notify_all();

@@ -26,11 +26,13 @@ class IndexCache {
 
   explicit IndexCache(std::size_t max_bytes = kDefaultBytes) : max_bytes_(max_bytes) {}
 
-  // Builds the index if it is not here. Callers that want the same one share a single pass.
-  // Fails with `file_changed` if the file changes during the pass.
+  // Builds the index unless one of that scope, or a wider one, is here. It replaces a narrower one.
+  // Callers that want the same one share a single pass. Fails with `file_changed` if the file
+  // changes during the pass.
   [[nodiscard]] Result<std::shared_ptr<const RunIndex>> get(const SourceFile& file,
                                                             const ReadOptions& options,
-                                                            const Work& work);
+                                                            const Work& work,
+                                                            IndexScope scope = IndexScope::search);
 
   // Null unless it is here.
   [[nodiscard]] std::shared_ptr<const RunIndex> find(const SourceFile& file);
@@ -43,9 +45,10 @@ class IndexCache {
     std::shared_ptr<const RunIndex> index;
   };
 
-  // These two need mutex_.
+  // These three need mutex_.
   [[nodiscard]] std::shared_ptr<const RunIndex> use(const FileStamp& stamp);
   void keep(Entry entry);
+  void forget(const FileStamp& stamp);
 
   const std::size_t max_bytes_;
   std::mutex mutex_;  // Guards all below.

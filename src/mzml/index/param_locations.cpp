@@ -1,7 +1,6 @@
 #include "mzml/index/param_locations.h"
 
 namespace labport::mzml {
-namespace {
 
 FactParams fact_params_of(Node parent) {
   FactParams params;
@@ -18,6 +17,8 @@ FactParams fact_params_of(Node parent) {
   }
   return params;
 }
+
+namespace {
 
 PrecursorParams precursor_params_of(Node precursor) {
   PrecursorParams params;
@@ -45,6 +46,11 @@ SpectrumParams SpectrumParams::of(Node spectrum) {
     }
   }
   return params;
+}
+
+bool ParamLocations::reads(Node param) {
+  const MsTerm term = term_of(param);
+  return is_indexed_term(term) || ArrayFormat::is_format_term(term);
 }
 
 ParamLocations::ParamLocations(const Record& record) : params(SpectrumParams::of(record.node)) {

@@ -21,6 +21,8 @@ struct FactParam {
 // In the order of the file.
 using FactParams = std::vector<FactParam>;
 
+[[nodiscard]] FactParams fact_params_of(Node parent);
+
 struct PrecursorParams {
   std::optional<FactParams> window;
   std::vector<FactParams> selected_ions;
@@ -44,6 +46,9 @@ struct ParamLocations {
   };
 
   explicit ParamLocations(const Record& record);
+
+  // Whether a parameter is one of those that this finds.
+  [[nodiscard]] static bool reads(Node param);
 
   SpectrumParams params;
   std::vector<Array> arrays;

@@ -13,6 +13,10 @@ namespace {
 
 std::size_t hash_of(std::string_view id) { return std::hash<std::string_view>()(id); }
 
+bool is_read_for_tables(Node param) {
+  return ParamLocations::reads(param) || AcquisitionParams::reads(param);
+}
+
 }  // namespace
 
 class RunIndex::IndexBatch final : public RecordBatch {
@@ -20,6 +24,9 @@ class RunIndex::IndexBatch final : public RecordBatch {
   explicit IndexBatch(RunIndex& index) : index_(index) {}
 
   Result<void> add(const Record& record) override {
+    if (index_.scope_ == IndexScope::tables && record.kind == RecordKind::spectrum) {
+      add_acquisition(record);
+    }
     if (!record.layout) return add_with_locations(record, ParamLocations(record));
     return add_with_locations(record, locations_.try_emplace(*record.layout, record).first->second);
   }
@@ -30,6 +37,8 @@ class RunIndex::IndexBatch final : public RecordBatch {
       for (const std::size_t hash : id_hashes_[kind]) ids.emplace_back(hash, ids.size());
     }
     std::ranges::move(spectra_, std::back_inserter(index_.spectra_));
+    std::ranges::move(acquisitions_, std::back_inserter(index_.acquisitions_));
+    index_.acquisition_flaws_.append(acquisition_flaws_);
     std::ranges::move(chromatograms_, std::back_inserter(index_.chromatograms_));
     for (const auto& [term, count] : arrays_.types) index_.spectrum_arrays_.types[term] += count;
     for (const auto& [term, count] : arrays_.compressions) {
@@ -41,6 +50,14 @@ class RunIndex::IndexBatch final : public RecordBatch {
   }
 
  private:
+  void add_acquisition(const Record& spectrum) {
+    acquisitions_.push_back(
+        spectrum.layout ? acquisition_params_.try_emplace(*spectrum.layout, spectrum.node)
+                              .first->second.read(spectrum, acquisition_flaws_)
+                        : AcquisitionParams(spectrum.node).read(spectrum, acquisition_flaws_));
+    memory_bytes_ += acquisitions_.back().memory_bytes();
+  }
+
   Result<void> add_with_locations(const Record& record, const ParamLocations& locations) {
     record.count_flaws(flaws_);
     SpectrumFacts* facts = nullptr;
@@ -85,8 +102,11 @@ class RunIndex::IndexBatch final : public RecordBatch {
   }
 
   RunIndex& index_;
-  std::map<std::size_t, ParamLocations> locations_;  // By layout.
+  std::map<std::size_t, ParamLocations> locations_;  // These two are by layout.
+  std::map<std::size_t, AcquisitionParams> acquisition_params_;
   Spectra spectra_;
+  std::vector<Acquisition> acquisitions_;
+  FlawCounts acquisition_flaws_;
   std::vector<RecordLocation> chromatograms_;
   // Hashes and sizes are taken here, while a record is in its thread's cache.
   ByKind<std::vector<std::size_t>> id_hashes_;
@@ -98,13 +118,15 @@ class RunIndex::IndexBatch final : public RecordBatch {
 
 Result<std::shared_ptr<const RunIndex>> RunIndex::build(const SourceFile& file,
                                                         const ReadOptions& options,
-                                                        const Work& work) {
+                                                        const Work& work, IndexScope scope) {
   auto index = std::make_shared<RunIndex>();
+  index->scope_ = scope;
   RunHeader& header = *index->header_;
   header.container = TRY(ContainerFormat::of(file, options));
-  const FilePassHooks hooks{.stage = "reading records", .facts_only = true, .new_batch = [&] {
-                              return std::make_unique<IndexBatch>(*index);
-                            }};
+  const FilePassHooks hooks{
+      .stage = "reading records",
+      .reads = scope == IndexScope::tables ? is_read_for_tables : ParamLocations::reads,
+      .new_batch = [&] { return std::make_unique<IndexBatch>(*index); }};
   TRY(read_whole_file(file, header, hooks, options, work));
 
   index->flaws_.append(header.outline.flaws);

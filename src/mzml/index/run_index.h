@@ -12,6 +12,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/work.h"
+#include "mzml/index/acquisition.h"
 #include "mzml/index/spectrum_facts.h"
 #include "mzml/terms.h"
 #include "mzml/xml/file_pass.h"
@@ -24,6 +25,12 @@ struct ArrayCounts {
   std::map<MsTerm, std::uint64_t> compressions;
 };
 
+// What an index serves. Each scope includes the one before, and costs more time and memory.
+enum class IndexScope : std::uint8_t {
+  search,  // Summaries, searches and finding records.
+  tables,  // The tables of a batch, which also show each spectrum's Acquisition.
+};
+
 // The index of one revision of one file, from a single pass that decodes no array: its header, and
 // the location and facts of each record. A damaged file has no index. Nothing is taken from the
 // file's own index or counts. Built once, then shared as const among threads.
@@ -34,10 +41,11 @@ class RunIndex {
       boost::container::deque<SpectrumFacts, void,
                               boost::container::deque_options_t<boost::container::block_size<128>>>;
 
-  [[nodiscard]] static Result<std::shared_ptr<const RunIndex>> build(const SourceFile& file,
-                                                                     const ReadOptions& options,
-                                                                     const Work& work);
+  [[nodiscard]] static Result<std::shared_ptr<const RunIndex>> build(
+      const SourceFile& file, const ReadOptions& options, const Work& work,
+      IndexScope scope = IndexScope::search);
 
+  [[nodiscard]] IndexScope scope() const { return scope_; }
   [[nodiscard]] const RunHeader& header() const { return *header_; }
   [[nodiscard]] const std::shared_ptr<RunHeader>& shared_header() const { return header_; }
   [[nodiscard]] const Spectra& spectra() const { return spectra_; }
@@ -45,6 +53,12 @@ class RunIndex {
 
   // What a reader of any answer about this file should know.
   [[nodiscard]] Caveats caveats(FlawDetail detail = FlawDetail::count_and_place) const;
+
+  // These two need IndexScope::tables.
+  [[nodiscard]] const Acquisition& acquisition(std::size_t position) const {
+    return acquisitions_.at(position);
+  }
+  [[nodiscard]] const FlawCounts& acquisition_flaws() const { return acquisition_flaws_; }
 
   [[nodiscard]] std::size_t count(RecordKind kind) const;
 
@@ -65,7 +79,12 @@ class RunIndex {
   void measure_memory();
 
   std::shared_ptr<RunHeader> header_ = std::make_shared<RunHeader>();
+  IndexScope scope_ = IndexScope::search;
   Spectra spectra_;
+  std::deque<Acquisition> acquisitions_;
+  // Apart from flaws_, so that no answer about a file depends on the scope that happens to be
+  // cached.
+  FlawCounts acquisition_flaws_;
   std::deque<RecordLocation> chromatograms_;
   ByKind<IdHashes> ids_;
   ArrayCounts spectrum_arrays_;

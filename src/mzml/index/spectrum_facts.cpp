@@ -6,13 +6,22 @@
 namespace labport::mzml {
 namespace {
 
+std::optional<Polarity> polarity_in(const FactParams& params) {
+  for (const FactParam& param : params) {
+    if (param.term == MsTerm::positive_scan) return Polarity::positive;
+    if (param.term == MsTerm::negative_scan) return Polarity::negative;
+  }
+  return std::nullopt;
+}
+
 // Where a term repeats, the first that has a value counts.
 class FactReader {
  public:
   FactReader(const Record& record, FlawCounts& flaws) : record_(record), flaws_(flaws) {}
 
   SpectrumFacts read(const SpectrumParams& params) {
-    SpectrumFacts facts{.location = location_of_record(record_)};
+    SpectrumFacts facts{.location = location_of_record(record_),
+                        .polarity = polarity_in(params.own)};
     read_integer(params.index.value(), facts.index);
     read_integer(params.default_array_length.value(), facts.default_array_length);
     ScanFacts shared;
@@ -23,10 +32,27 @@ class FactReader {
     for (const PrecursorParams& precursor : params.precursors) {
       facts.precursors.push_back(read_precursor(precursor));
     }
-    for (const FactParams& scan : params.scans) facts.scans.push_back(read_scan(scan, shared));
+    for (const FactParams& scan : params.scans) {
+      facts.scans.push_back(read_scan(scan, shared));
+      // Early ProteoWizard put the polarity on the scan.
+      if (!facts.polarity) facts.polarity = polarity_in(scan);
+    }
     facts.lists_scans = !facts.scans.empty();
     if (!facts.lists_scans) facts.scans.push_back(shared);
     return facts;
+  }
+
+  IsolationWindow read_window(const FactParams& params) {
+    IsolationWindow window;
+    for (const FactParam& param : params) {
+      const MsTerm term = param.term;
+      if (term == MsTerm::isolation_target) read_value(param, window.target_mz);
+      if (term == MsTerm::isolation_lower_offset) read_value(param, window.lower_offset_mz);
+      if (term == MsTerm::isolation_upper_offset) read_value(param, window.upper_offset_mz);
+      if (term == MsTerm::no_isolation) window.no_isolation = true;
+    }
+    if (window.states_bounds()) note(Flaw::bounds_as_offsets);
+    return window;
   }
 
  private:
@@ -65,7 +91,10 @@ class FactReader {
     if (to) return;
     read_value(param, to);
     if (!to) return;
-    if (param.time_unit) {
+    if (param.term == MsTerm::scan_start_time && *to == -1) {
+      to = {};
+      note(Flaw::time_of_minus_one);
+    } else if (param.time_unit) {
       to = OptionalDouble(std::invoke(convert, *param.time_unit, *to));
     } else if (param.states_unit) {
       to = {};
@@ -90,11 +119,6 @@ class FactReader {
       case MsTerm::profile_spectrum:
         facts.spectrum_type = facts.spectrum_type.value_or(
             term == MsTerm::centroid_spectrum ? SpectrumType::centroid : SpectrumType::profile);
-        return;
-      case MsTerm::positive_scan:
-      case MsTerm::negative_scan:
-        facts.polarity = facts.polarity.value_or(
-            term == MsTerm::positive_scan ? Polarity::positive : Polarity::negative);
         return;
       default:
         return;
@@ -130,18 +154,6 @@ class FactReader {
     return scan;
   }
 
-  IsolationWindow read_window(const FactParams& params) {
-    IsolationWindow window;
-    for (const FactParam& param : params) {
-      const MsTerm term = param.term;
-      if (term == MsTerm::isolation_target) read_value(param, window.target_mz);
-      if (term == MsTerm::isolation_lower_offset) read_value(param, window.lower_offset_mz);
-      if (term == MsTerm::isolation_upper_offset) read_value(param, window.upper_offset_mz);
-      if (term == MsTerm::no_isolation) window.no_isolation = true;
-    }
-    return window;
-  }
-
   PrecursorFacts read_precursor(const PrecursorParams& params) {
     PrecursorFacts precursor;
     if (params.window) precursor.window = read_window(*params.window);
@@ -164,11 +176,20 @@ class FactReader {
 
 }  // namespace
 
+bool IsolationWindow::states_bounds() const {
+  return target_mz && lower_offset_mz && upper_offset_mz && *lower_offset_mz > 0 &&
+         *lower_offset_mz <= *target_mz && *target_mz <= *upper_offset_mz;
+}
+
 std::optional<MzRange> IsolationWindow::range() const {
   for (const OptionalDouble part : {target_mz, lower_offset_mz, upper_offset_mz}) {
     if (!part || *part < 0 || no_isolation) return std::nullopt;
   }
-  return MzRange{.lower = *target_mz - *lower_offset_mz, .upper = *target_mz + *upper_offset_mz};
+  const MzRange range =
+      states_bounds()
+          ? MzRange{.lower = *lower_offset_mz, .upper = *upper_offset_mz}
+          : MzRange{.lower = *target_mz - *lower_offset_mz, .upper = *target_mz + *upper_offset_mz};
+  return range.lower < range.upper ? std::optional(range) : std::nullopt;
 }
 
 std::size_t SpectrumFacts::memory_bytes() const {
@@ -178,6 +199,11 @@ std::size_t SpectrumFacts::memory_bytes() const {
 
 RecordLocation location_of_record(const Record& record) {
   return {.id = std::string(record.id()), .offset = record.offset, .length = record.length};
+}
+
+IsolationWindow read_isolation_window(const Record& record, Node window) {
+  FlawCounts ignored;
+  return FactReader(record, ignored).read_window(fact_params_of(window));
 }
 
 SpectrumFacts read_facts(const Record& spectrum, FlawCounts& flaws) {

@@ -57,7 +57,12 @@ struct IsolationWindow {
   OptionalDouble upper_offset_mz;
   bool no_isolation = false;
 
-  // Nothing unless the window isolates, and has a target and both offsets, none negative.
+  // Whether the offsets lie on either side of the target. They are then the window's bounds, as
+  // Proteome Discoverer writes them.
+  [[nodiscard]] bool states_bounds() const;
+
+  // Nothing unless the window isolates, has a target and both offsets, none negative, and has a
+  // width.
   [[nodiscard]] std::optional<MzRange> range() const;
 };
 
@@ -102,6 +107,9 @@ struct SpectrumFacts {
 };
 
 [[nodiscard]] RecordLocation location_of_record(const Record& record);
+
+// `window` is an <isolationWindow> of `record`. A value that cannot be read is missing.
+[[nodiscard]] IsolationWindow read_isolation_window(const Record& record, Node window);
 
 // Reads all but has_mz_array and has_mobility_array, which the index sets as it counts the arrays.
 // A value that cannot be read is missing, and is counted in `flaws`.

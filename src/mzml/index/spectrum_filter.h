@@ -32,8 +32,11 @@ struct SpectrumFilter {
   std::optional<Bounds> drift_time;
   std::optional<Bounds> faims_voltage;
 
-  // Met by any precursor: by its isolation window or, if it has no usable one, by a selected ion.
+  // Met by any precursor: by its isolation window; if that is unusable, by a selected ion; and
+  // without one of those, by the window's target.
   std::optional<Bounds> precursor_mz;
+  // Met by any selected ion. A monoisotopic one can lie outside the window that isolated its ion.
+  std::optional<Bounds> selected_mz;
 
   [[nodiscard]] bool matches(const SpectrumFacts& spectrum) const;
 };

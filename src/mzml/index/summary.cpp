@@ -97,6 +97,17 @@ CountsByName by_accession(const std::map<MsTerm, std::uint64_t>& counts, const c
   return by_name;
 }
 
+WindowSummary summary_of(const IsolationWindow& window) {
+  if (window.states_bounds()) {
+    return {.target_mz = *window.target_mz,
+            .lower_offset_mz = *window.target_mz - *window.lower_offset_mz,
+            .upper_offset_mz = *window.upper_offset_mz - *window.target_mz};
+  }
+  return {.target_mz = window.target_mz.get(),
+          .lower_offset_mz = window.lower_offset_mz.get(),
+          .upper_offset_mz = window.upper_offset_mz.get()};
+}
+
 Result<void> list_windows(const RunIndex& index, RunSummary& summary, const Work& work) {
   constexpr std::size_t kMostWindows = 100;
   std::set<WindowSummary> windows;
@@ -104,9 +115,7 @@ Result<void> list_windows(const RunIndex& index, RunSummary& summary, const Work
     TRY(work.check());
     for (const PrecursorFacts& precursor : spectrum.precursors) {
       if (!precursor.window) continue;
-      const WindowSummary window{.target_mz = precursor.window->target_mz.get(),
-                                 .lower_offset_mz = precursor.window->lower_offset_mz.get(),
-                                 .upper_offset_mz = precursor.window->upper_offset_mz.get()};
+      const WindowSummary window = summary_of(*precursor.window);
       if (windows.size() < kMostWindows) {
         windows.insert(window);
       } else if (!windows.contains(window)) {

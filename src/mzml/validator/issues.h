@@ -13,7 +13,8 @@ BOOST_DEFINE_FIXED_ENUM_CLASS(IssueCode, std::uint8_t, parse_error, not_mzml, in
                               unsupported_or_missing_encoding, unsupported_or_missing_compression,
                               missing_binary, encoded_length_mismatch, array_length_mismatch,
                               decode_error, missing_dependency, unknown_index_kind,
-                              index_ids_mismatch, invalid_index_offset, invalid_index_list_offset)
+                              index_ids_mismatch, invalid_index_offset, invalid_index_list_offset,
+                              invalid_isolation_window)
 
 struct Issue {
   IssueCode code{};

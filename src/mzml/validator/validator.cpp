@@ -43,6 +43,12 @@ class ValidationBatch final : public RecordBatch {
     std::ignore = checked_count(record.node, "defaultArrayLength", issues);
     for_each_element(record.node, [&](Node element, std::size_t /*depth*/) {
       if (tag(element) == "cvParam") return;
+      if (tag(element) == "isolationWindow" &&
+          read_isolation_window(record, element).states_bounds()) {
+        add_issue(issues, IssueCode::invalid_isolation_window, element,
+                  "The offsets are the window's bounds, not their distances from its target. "
+                  "labport reads them as bounds, but other programs may not.");
+      }
       header_ids_.check_references(element, issues, own_.spectrum_references);
       if (!element.attribute("count").empty()) {
         check_declared_count(element, count_items(element), issues);

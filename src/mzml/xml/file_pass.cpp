@@ -106,7 +106,7 @@ class FilePass {
     Segment segment{.start = scanner.offset(), .batch = hooks_.new_batch()};
     segment.outcome = [&]() -> Result<void> {
       RecordParser parser(header_.container.encoding, *header_.groups, hooks_.strictness);
-      LayoutCache layouts(*header_.groups);
+      LayoutCache layouts(*header_.groups, hooks_.reads);
       std::size_t text_bytes = 0;
       while (text_bytes < options_.segment_bytes &&
              (scanner.offset() < limit || !scanner.at_record())) {
@@ -119,7 +119,7 @@ class FilePass {
         if (fragment.text.empty()) return {};
         if (fragment.record) {
           TRY(segment.add(TRY(parser.parse(fragment))));
-          if (hooks_.facts_only) layouts.learn(fragment);
+          if (hooks_.reads != nullptr) layouts.learn(fragment);
         } else if (!trim(fragment.text).empty()) {
           segment.steps.push_back(
               {.text = std::string(fragment.text), .text_offset = fragment.offset});

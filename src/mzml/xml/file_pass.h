@@ -13,6 +13,7 @@
 #include "base/work.h"
 #include "mzml/bytes/container_format.h"
 #include "mzml/options.h"
+#include "mzml/xml/layout_cache.h"
 #include "mzml/xml/outline.h"
 #include "mzml/xml/param_groups.h"
 #include "mzml/xml/record.h"
@@ -39,7 +40,7 @@ class RecordBatch {
 struct FilePassHooks {
   std::string_view stage;  // The stage that progress reports name.
   RecordParser::Strictness strictness = RecordParser::Strictness::correct_values;
-  bool facts_only = false;  // Records may lack what the run index has no use for. See LayoutCache.
+  ReadsParam reads = nullptr;  // If set, records may lack other parameters. See LayoutCache.
   std::function<void(const Outline&)> on_header;            // Optional. Before the first batch.
   std::function<std::unique_ptr<RecordBatch>()> new_batch;  // On any thread.
   // Optional. Never called at the same time as commit().

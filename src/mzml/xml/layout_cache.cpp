@@ -4,8 +4,6 @@
 #include <array>
 
 #include "base/text.h"
-#include "mzml/arrays/format.h"
-#include "mzml/terms.h"
 #include "mzml/xml/well_formed_checks.h"
 
 namespace labport::mzml {
@@ -19,17 +17,17 @@ bool may_vary(pugi::xml_attribute one) {
   return *one.value() != '\0' && std::ranges::contains(kNames, std::string_view(one.name()));
 }
 
-bool is_unused_param(Node element) {
-  const MsTerm term = term_of(element);
+bool is_unused_param(Node element, ReadsParam reads) {
   return (tag(element) == "cvParam" || tag(element) == "userParam") && !element.first_child() &&
-         !is_indexed_term(term) && !ArrayFormat::is_format_term(term);
+         !reads(element);
 }
 
-// Removes what the run index does not read, so that each record has less to search through.
-void prune(Node root) {
+// Removes what the pass does not read, so that each record has less to search through.
+void prune(Node root, ReadsParam reads) {
   std::vector<Node> unused;
   for_each_element(root, [&](Node element, std::size_t /*depth*/) {
-    if (is_unused_param(element)) unused.push_back(element);
+    if (is_unused_param(element, reads)) unused.push_back(element);
+    if (tag(element) == "userParam") return;
     for (const char* name : {"cvRef", "name", "unitCvRef"}) element.remove_attribute(name);
   });
   for (const Node param : unused) param.parent().remove_child(param);
@@ -39,7 +37,7 @@ void prune(Node root) {
 
 class LayoutCache::Layout {
  public:
-  explicit Layout(const ParamGroups& groups) : parser_("", groups) {}
+  Layout(const ParamGroups& groups, ReadsParam reads) : parser_("", groups), reads_(reads) {}
 
   // False if the record cannot serve as a layout.
   bool learn(const XmlFragment& fragment, std::size_t number) {
@@ -52,7 +50,7 @@ class LayoutCache::Layout {
     record_ = *record;
     record_.layout = number;
     find_variable_parts();
-    prune(record_.node);
+    prune(record_.node, reads_);
     return binaries_.size() == fragment.binaries.size();
   }
 
@@ -96,7 +94,7 @@ class LayoutCache::Layout {
       from = markup.find(end, at);
     };
     for_each_element(record_.node, [&](Node element, std::size_t /*depth*/) {
-      const bool used = !is_unused_param(element);
+      const bool used = !is_unused_param(element, reads_);
       for (const pugi::xml_attribute one : element.attributes()) {
         if (const auto at = parser_.offset_in_markup(one.value()); at && may_vary(one)) {
           cut(*at, markup[*at - 1], {.attribute = used ? one : pugi::xml_attribute()});
@@ -112,6 +110,7 @@ class LayoutCache::Layout {
   }
 
   RecordParser parser_;  // Owns the tree.
+  ReadsParam reads_;
   Record record_;
   std::string markup_;
   // Parts of markup_, with a variable part between each two.
@@ -120,7 +119,8 @@ class LayoutCache::Layout {
   std::vector<std::string_view> binaries_;
 };
 
-LayoutCache::LayoutCache(const ParamGroups& groups) : groups_(groups) {}
+LayoutCache::LayoutCache(const ParamGroups& groups, ReadsParam reads)
+    : groups_(groups), reads_(reads) {}
 
 LayoutCache::~LayoutCache() = default;
 
@@ -129,7 +129,7 @@ void LayoutCache::learn(const XmlFragment& record) {
   constexpr std::size_t kMostTries = 12;
   if (tries_ == kMostTries || !record.has_only_elements) return;
   ++tries_;
-  auto layout = std::make_unique<Layout>(groups_);
+  auto layout = std::make_unique<Layout>(groups_, reads_);
   if (layout->learn(record, known_.size())) known_.insert(known_.begin(), std::move(layout));
 }
 

@@ -13,11 +13,14 @@
 
 namespace labport::mzml {
 
+// Whether a pass reads a cvParam or userParam.
+using ReadsParam = bool (*)(Node param);
+
 // Use from one thread at a time.
 class LayoutCache {
  public:
   // `groups` must outlive this.
-  explicit LayoutCache(const ParamGroups& groups);
+  LayoutCache(const ParamGroups& groups, ReadsParam reads);
   LayoutCache(const LayoutCache&) = delete;
   LayoutCache& operator=(const LayoutCache&) = delete;
   LayoutCache(LayoutCache&&) = delete;
@@ -28,13 +31,14 @@ class LayoutCache {
   void learn(const XmlFragment& record);
 
   // Consumes the scanner's next fragment if it is a record of a known layout, and otherwise leaves
-  // it. The record lacks what the run index has no use for: other terms, and the names of terms.
+  // it. The record lacks the parameters that the pass does not read, and the names of terms.
   [[nodiscard]] std::optional<Record> read(Scanner& scanner);
 
  private:
   class Layout;
 
   const ParamGroups& groups_;
+  ReadsParam reads_;
   std::vector<std::unique_ptr<Layout>> known_;  // The last one used comes first.
   std::size_t tries_ = 0;
 };

@@ -42,14 +42,21 @@ Result<SourceFile> open_run(const MzmlTools& tools, const Arg<std::string>& file
 }
 
 Result<mzml::FoundRecord> find_record(MzmlTools& tools, const SourceFile& file,
-                                      mzml::RecordKind kind, const std::string& id,
+                                      mzml::RecordKind kind, const std::optional<std::string>& id,
                                       const PositionArg& position, const Work& work) {
-  if (!*position) return tools.repository.find(file, kind, id, work);
+  if (!*position) {
+    if (!id) return fail(kInvalidArguments, "Pass {}_id or position.", tag_of(kind));
+    return tools.repository.find(file, kind, *id, work);
+  }
   const auto index = TRY(tools.repository.index(file, work));
   const auto at = static_cast<std::size_t>(**position);
-  if (at >= index->count(kind) || index->location(kind, at).id != id) {
+  if (at >= index->count(kind)) {
+    return fail(mzml::kRecordNotFound, "Position {} holds no {}: the file has {}, counted from 0.",
+                at, tag_of(kind), index->count(kind));
+  }
+  if (id && index->location(kind, at).id != *id) {
     return fail(mzml::kRecordNotFound, "Position {} holds no {} with the id {}.", at, tag_of(kind),
-                quote(id));
+                quote(*id));
   }
   return tools.repository.read_at(file, *index, kind, at);
 }

@@ -44,9 +44,10 @@ using PositionArg = Arg<std::optional<std::int64_t>>;
 [[nodiscard]] Result<SourceFile> open_run(const MzmlTools& tools, const Arg<std::string>& file,
                                           const RevisionArg& revision);
 
-// Finds a record by its id or, where ids repeat or are missing, by its position too.
+// Finds a record by its id, its position or both. One of the two must be given.
 [[nodiscard]] Result<mzml::FoundRecord> find_record(MzmlTools& tools, const SourceFile& file,
-                                                    mzml::RecordKind kind, const std::string& id,
+                                                    mzml::RecordKind kind,
+                                                    const std::optional<std::string>& id,
                                                     const PositionArg& position, const Work& work);
 
 template <class Data>
@@ -97,5 +98,6 @@ void add_get_array(MzmlTools& tools);
 void add_export_tools(MzmlTools& tools);
 void add_prompts(MzmlTools& tools);
 void add_run_loaders(MzmlTools& tools);
+void add_batch_prompt(MzmlTools& tools);
 
 }  // namespace labport::tools

@@ -21,6 +21,8 @@ struct FindArgs {
   BoundArg precursor_mz_min{"Must overlap the isolation window, or else the selected ion.",
                             {.min = 0}};
   BoundArg precursor_mz_max{"See precursor_mz_min.", {.min = 0}};
+  BoundArg selected_mz_min{"Met by a selected ion, whatever its window.", {.min = 0}};
+  BoundArg selected_mz_max{"See selected_mz_min.", {.min = 0}};
   Arg<std::optional<mzml::SpectrumType>> spectrum_type{"How peaks are represented."};
   Arg<std::optional<MobilityType>> mobility_type{"Scans that record this quantity."};
   BoundArg ion_mobility_min{"In the recorded unit of mobility_type.",
@@ -68,6 +70,8 @@ Result<mzml::SpectrumFilter> filter_of(const FindArgs& args) {
                     "The retention time bounds"));
   filter.precursor_mz =
       TRY(criterion(args.precursor_mz_min, args.precursor_mz_max, "The precursor m/z bounds"));
+  filter.selected_mz =
+      TRY(criterion(args.selected_mz_min, args.selected_mz_max, "The selected m/z bounds"));
   filter.faims_voltage =
       TRY(criterion(args.faims_voltage_min, args.faims_voltage_max, "The FAIMS voltage bounds"));
   const mzml::Bounds mobility =
@@ -80,6 +84,27 @@ Result<mzml::SpectrumFilter> filter_of(const FindArgs& args) {
     return fail(kInvalidArguments, "Ion mobility bounds need a mobility_type.");
   }
   return filter;
+}
+
+// An instrument isolates an ion's tallest isotope but may record its monoisotopic m/z, which a
+// search of the windows then misses. The counts are of the whole run, so each page says the same.
+void warn_of_missed_selected_ions(const RunIndex& index, const mzml::SpectrumFilter& filter,
+                                  Caveats& caveats) {
+  if (!filter.precursor_mz || filter.selected_mz) return;
+  mzml::SpectrumFilter by_ion = filter;
+  by_ion.selected_mz = std::exchange(by_ion.precursor_mz, std::nullopt);
+  std::size_t found = 0;
+  std::size_t missed = 0;
+  for (const mzml::SpectrumFacts& facts : index.spectra()) {
+    if (!by_ion.matches(facts)) continue;
+    ++found;
+    if (!filter.matches(facts)) ++missed;
+  }
+  if (missed == 0) return;
+  caveats.warn(fmt::format(
+      "selected_mz_min and selected_mz_max would find {} spectra in these bounds. This search "
+      "misses {} of them, whose selected ion lies outside its isolation window.",
+      found, missed));
 }
 
 SpectrumRow row_of(const mzml::SpectrumFacts& facts, std::size_t position) {
@@ -141,6 +166,7 @@ Result<FileResult<SpectrumPage>> find_spectra(MzmlTools& tools, const FindArgs& 
       if (filter.matches(facts)) rows.push_back(row_of(facts, position));
       if (rows.size() == as_size(args.limit)) examined.last = position + 1;
     }
+    warn_of_missed_selected_ions(index, filter, caveats);
     const std::size_t matched = rows.size();
     const std::size_t bytes = page_bytes(tools, call, *args.limit > kUsualRecordsAPage);
     if (*args.include_structure) {

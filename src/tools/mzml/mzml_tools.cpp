@@ -24,6 +24,7 @@ void add_mzml_tools(MzmlTools& tools) {
   if (tools.workspace == nullptr) return;
   tools.registry.begin_toolsets({"workspace"});
   add_run_loaders(tools);
+  add_batch_prompt(tools);
 }
 
 }  // namespace labport::tools

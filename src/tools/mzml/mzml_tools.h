@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -11,8 +12,9 @@
 #include "runtime/registry.h"
 
 namespace labport::workspace {
+class Transaction;
 class Workspace;
-}
+}  // namespace labport::workspace
 
 namespace labport::tools {
 
@@ -31,6 +33,8 @@ struct MzmlTools {
   std::string transport = "stdio";
   workspace::Workspace* workspace = nullptr;  // Turns the loaders on.
   std::size_t max_run_rows = 0;               // Peaks or points that a loader takes from one run.
+  // With a workspace: the call's transaction, in which catalogues are tables too.
+  std::function<workspace::Transaction&(runtime::Call&)> sql_transaction;
 };
 
 // Adds the tools, resources, prompts and instructions, all but the job tools.

@@ -25,6 +25,10 @@ struct PointPage {
 [[nodiscard]] Result<PointPage> page_points(const mzml::Points& points, std::size_t start,
                                             std::size_t limit, const mzml::Bounds& bounds);
 
+// The `count` most intense points within the bounds, the most intense first.
+[[nodiscard]] PointPage tallest_points(const mzml::Points& points, std::size_t count,
+                                       const mzml::Bounds& bounds);
+
 // Fails if `start` is past the end of an array.
 [[nodiscard]] Result<void> check_start(std::size_t start, std::size_t size);
 

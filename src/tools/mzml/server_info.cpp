@@ -65,6 +65,9 @@ struct Limits {
   std::size_t array_bytes = 0;
 };
 
+// Only load_ion_chromatograms does this, and it needs a workspace.
+constexpr std::string_view kIonChromatograms = "XIC extraction";
+
 struct ServerInfo {
   std::string_view package_version = kVersion;
   std::string transport;
@@ -72,8 +75,8 @@ struct ServerInfo {
   Codecs optional_codecs;
   std::string_view scope = "Finding files, recorded metadata and values, validation and export.";
   std::string_view companion = "To process spectra, give an export to a program made for that.";
-  std::array<std::string_view, 6> excluded{"peak picking", "smoothing",      "normalization",
-                                           "alignment",    "identification", "XIC extraction"};
+  std::vector<std::string_view> excluded{"peak picking", "smoothing",      "normalization",
+                                         "alignment",    "identification", kIonChromatograms};
   std::vector<std::string_view> resources;
   Limits limits;
 };
@@ -89,6 +92,7 @@ Result<ServerInfo> server_info(MzmlTools& tools, const NoArgs& /*args*/, Call& /
                              .export_bytes = tools.limits.export_bytes,
                              .record_bytes = tools.repository.options().max_record_bytes,
                              .array_bytes = tools.repository.options().max_array_bytes}};
+  if (tools.workspace != nullptr) std::erase(info.excluded, kIonChromatograms);
   for (const runtime::Resource& resource : tools.registry.resources()) {
     if (!resource.is_template()) info.resources.emplace_back(resource.uri);
   }

@@ -13,13 +13,15 @@ using mzml::RecordKind;
 
 struct GetSpectrumArgs {
   Arg<std::string> file = file_arg();
-  Arg<std::string> spectrum_id{"The whole id, as find_spectra gives it."};
+  Arg<std::optional<std::string>> spectrum_id{"The whole id, as find_spectra gives it."};
   Arg<bool> include_peaks{"Also give [m/z, intensity] pairs.", false};
   Arg<std::int64_t> start_index = start_arg();
   Arg<std::int64_t> limit = limit_arg(kUsualPointsAPage, kMostValuesAPage);
   BoundArg mz_min{"Lowest m/z of a peak.", {.min = 0}};
   BoundArg mz_max{"Highest m/z of a peak.", {.min = 0}};
-  PositionArg position = position_arg();
+  Arg<std::optional<std::int64_t>> tallest{"Give only this many peaks, tallest first.",
+                                           {.min = 1, .max = kMostValuesAPage}};
+  PositionArg position{"Zero-based. In place of spectrum_id, or where ids repeat.", {.min = 0}};
   StructureArg include_structure = structure_arg();
   RevisionArg expected_revision = revision_arg();
 };
@@ -50,14 +52,22 @@ Result<Peaks> read_peaks(const mzml::Record& record, const GetSpectrumArgs& args
     peaks.coordinate_unit = mzml::unit_of(points.coordinate_term).name.value_or("wavelength");
     caveats.warn("This is no mass spectrum: its coordinates are wavelengths.");
   }
-  peaks.page = {TRY(page_points(points, as_size(args.start_index), as_size(args.limit), bounds))};
+  if (const std::optional<std::int64_t> count = *args.tallest) {
+    peaks.page = {tallest_points(points, static_cast<std::size_t>(*count), bounds)};
+  } else {
+    peaks.page = {TRY(page_points(points, as_size(args.start_index), as_size(args.limit), bounds))};
+  }
   return peaks;
 }
 
 Result<FileResult<Spectrum>> get_spectrum(MzmlTools& tools, const GetSpectrumArgs& args,
                                           Call& call) {
   const mzml::Bounds bounds = TRY(bounds_of(args.mz_min, args.mz_max, "mz_min and mz_max"));
-  if (!*args.include_peaks && (bounds.is_set() || *args.start_index > 0)) {
+  const bool with_peaks = *args.include_peaks || *args.tallest;
+  if (*args.tallest && *args.start_index > 0) {
+    return fail(kInvalidArguments, "tallest gives a single page, and takes no start_index.");
+  }
+  if (!with_peaks && (bounds.is_set() || *args.start_index > 0)) {
     return fail(kInvalidArguments, "start_index, mz_min and mz_max need include_peaks.");
   }
   const SourceFile file = TRY(open_run(tools, args.file, args.expected_revision));
@@ -71,7 +81,7 @@ Result<FileResult<Spectrum>> get_spectrum(MzmlTools& tools, const GetSpectrumArg
       cut_oversized(spectrum.metadata, bytes_beside_points(tools, call), kAskForStructure, call,
                     caveats);
     }
-    if (*args.include_peaks) {
+    if (with_peaks) {
       const std::size_t max_bytes = tools.repository.options().max_array_bytes;
       spectrum.peaks = TRY(read_peaks(found.record, args, bounds, max_bytes, caveats));
     }

@@ -53,7 +53,6 @@ struct DataframeBuilder::Parts {
   Name name;
   Caveats caveats;
   Origin origin;
-  std::vector<Lineage::Ptr> parents;
 };
 
 Result<void> check_new_name(Transaction& transaction, const DataframeBuilder::Name& name) {
@@ -118,6 +117,11 @@ Result<DataframePtr> DataframeBuilder::add(Transaction& transaction, Parts parts
                       .cached_source = std::move(parts.origin.cached_source)};
   dataframe.name = parts.name.value_or("df_" + dataframe.id);
   dataframe.expires_at = dataframe.created_at + transaction.config().limits.lifetime;
+  std::vector<Lineage::Ptr> parents;
+  for (const DataframePtr& input : parts.origin.dataframes) {
+    parts.origin.inputs.push_back({.dataframe = input->name});
+    parents.push_back(input->lineage);
+  }
   const bool by_this_call = parts.origin.tool.empty();
   dataframe.lineage = std::make_shared<const Lineage>(
       LineageStep{.dataframe = dataframe.name,
@@ -125,7 +129,7 @@ Result<DataframePtr> DataframeBuilder::add(Transaction& transaction, Parts parts
                   .arguments = by_this_call ? call.arguments() : std::move(parts.origin.arguments),
                   .inputs = std::move(parts.origin.inputs),
                   .version = std::string(kVersion)},
-      std::move(parts.parents));
+      std::move(parents));
   return transaction.made_.emplace_back(std::make_shared<const Dataframe>(std::move(dataframe)));
 }
 
@@ -177,8 +181,7 @@ Result<DataframePtr> DataframeBuilder::from_query(Transaction& transaction, cons
               .origin = {.tool = "dataframe_query", .arguments = {{"sql", sql}}}};
   parts.caveats = admitted.caveats(parts.table.columns);
   for (const QuerySource& source : admitted.sources) {
-    parts.origin.inputs.push_back({.dataframe = source.dataframe->name});
-    parts.parents.push_back(source.dataframe->lineage);
+    parts.origin.dataframes.push_back(source.dataframe);
   }
   return add(transaction, std::move(parts));
 }

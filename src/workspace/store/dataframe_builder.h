@@ -26,6 +26,7 @@ namespace labport::workspace {
 // Where a dataframe's rows came from.
 struct Origin {
   std::vector<LineageInput> inputs;
+  std::vector<DataframePtr> dataframes;  // Further inputs, whose lineages become part of this one.
 
   // The call that would make the same rows. If `tool` is empty, it is the transaction's own.
   std::string tool;

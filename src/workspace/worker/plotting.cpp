@@ -96,16 +96,35 @@ class CategoryNumbers {
   std::map<std::string, std::size_t, std::less<>> indexes_;
 };
 
+// A line through an ion chromatogram's rows must not join its polarities, FAIMS voltages or scan
+// groups. So where a column `trace` varies within a series, it becomes part of the series.
+Result<void> split_series_by_trace(Engine& engine, const BoundQuery& plan, plot::Spec& spec,
+                                   PlotColumn& series) {
+  const Result<PlotColumn> trace = plot_column(plan, "trace", true);
+  if (spec.kind != Kind::line || !trace || to_lower(spec.x) == "trace" ||
+      to_lower(spec.y.value_or("")) == "trace") {
+    return {};
+  }
+  db::Rows mixed = TRY(engine.database().query(
+      fmt::format("SELECT 1 FROM {} GROUP BY {} HAVING count(DISTINCT {}) > 1 LIMIT 1", plan.source,
+                  series.sql, trace->sql)));
+  if (!TRY(mixed.next())) return {};
+  series.sql =
+      spec.series ? fmt::format("concat_ws(', ', {}, {})", series.sql, trace->sql) : trace->sql;
+  spec.series = spec.series ? *spec.series + ", trace" : "trace";
+  return {};
+}
+
 // Reads rows of x, y and series into `data`, whose scales are set.
-Result<void> gather(db::Rows rows, const Draw& request, plot::Data& data, plot::Summary& summary) {
-  const plot::Spec& spec = request.spec;
+Result<void> gather(db::Rows rows, const plot::Spec& spec, std::int64_t max_points,
+                    plot::Data& data, plot::Summary& summary) {
   CategoryNumbers categories(spec.x, plot::kMostCategories);
   CategoryNumbers groups(spec.series.value_or(""), plot::kMostSeries);
   std::int64_t count = 0;
   std::int64_t missing = 0;
   while (TRY(rows.next())) {
-    if (++count > request.max_points) {
-      return fail(kPlotTooLarge, "The query has more than {} rows.", request.max_points);
+    if (++count > max_points) {
+      return fail(kPlotTooLarge, "The query has more than {} rows.", max_points);
     }
     const std::span<const Cell> row = rows.row();
     const std::size_t group = TRY(groups.index_of(row[2]));
@@ -156,20 +175,21 @@ Result<void> merge_bars(plot::Data& data, const plot::Spec& spec) {
 }  // namespace
 
 Result<plot::Summary> handle(Engine& engine, const Draw& request) {
-  const plot::Spec& spec = request.spec;
+  plot::Spec spec = request.spec;
   const BoundQuery plan = TRY(engine.plan(request.query));
   const PlotColumn x = TRY(plot_column(plan, spec.x, spec.kind == Kind::bar));
   const PlotColumn y = TRY(y_role(plan, spec));
-  const PlotColumn series =
-      TRY(spec.series ? plot_column(plan, *spec.series, true) : PlotColumn{"''"});
+  PlotColumn series =
+      TRY(spec.series ? plot_column(plan, *spec.series, true) : PlotColumn{"''::VARCHAR"});
   if (spec.kind == Kind::histogram && (x.scale == Scale::category || x.scale == Scale::time)) {
     return not_numeric(spec.x);
   }
+  TRY(split_series_by_trace(engine, plan, spec, series));
   plot::Data data{.x_scale = x.scale, .y_scale = y.scale};
   plot::Summary summary;
   db::Rows rows = TRY(engine.database().query(
       fmt::format("SELECT {}, {}, {} FROM {}", x.sql, y.sql, series.sql, plan.source)));
-  TRY(gather(std::move(rows), request, data, summary));
+  TRY(gather(std::move(rows), spec, request.max_points, data, summary));
   if (spec.kind == Kind::bar) TRY(merge_bars(data, spec));
   const std::string png = TRY(plot::draw_png(spec, std::move(data), summary));
   const ScratchFile out = TRY(ScratchFile::create(request.output.path));

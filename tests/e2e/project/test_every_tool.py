@@ -54,6 +54,7 @@ def dataframe_calls(barley):
     return {
         "load_runs": {"directory": "mzml"},
         "load_peaks": {"directory": "mzml", "mz": [445.12], "ppm": 1000},
+        "load_ion_chromatograms": {"directory": "mzml", "mz": [445.12], "ppm": 1000},
         "load_chromatograms": {"directory": "mzml"},
         "load_table": {"file": "cases/tables/illumina-v2.csv"},
         "load_catalogue": {"catalogueId": "titled"},

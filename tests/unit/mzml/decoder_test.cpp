@@ -41,7 +41,7 @@ RC_GTEST_PROP(ArrayDecoder, AnyBytesGiveTheDeclaredLengthOrAnError, (const std::
   mzml::ArrayDecoder decoder(kMaxBytes);
   for (std::uint8_t transform = 0; transform < std::to_underlying(Transform::unsupported);
        ++transform) {
-    mzml::ArrayFormat format{.transform = Transform{transform}};
+    mzml::ArrayFormat format{.encoding = mzml::MsTerm{1000523}, .transform = Transform{transform}};
     if (!is_numpress(format.transform)) format.dtype = static_cast<mzml::Dtype>(any_in(0, 5));
     const auto free = decoder.decode(to_base64(bytes), format, std::nullopt);
     const std::size_t size = free ? free->size : any_in(0, 40);

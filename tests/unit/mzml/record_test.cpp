@@ -104,7 +104,7 @@ class LayoutReader {
 
  private:
   mzml::ParamGroups groups_{{}};
-  mzml::LayoutCache layouts_{groups_};
+  mzml::LayoutCache layouts_{groups_, mzml::ParamLocations::reads};
   std::optional<mzml::ParamLocations> shape_;  // Of the first record read.
 };
 

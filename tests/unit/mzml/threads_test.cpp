@@ -96,7 +96,7 @@ class PeakSink final : public RowSink {
   void set_columns(std::vector<Column> /*columns*/) override {}
   Result<void> add_row(std::span<const Cell> row) override {
     if (before_row) TRY(before_row());
-    rows.emplace_back(std::get<std::string_view>(row.front()), std::get<double>(row.back()));
+    rows.emplace_back(std::get<std::string_view>(row.front()), std::get<double>(row[5]));
     return {};
   }
 
@@ -117,7 +117,7 @@ class BatchThreads : public testing::Test {
                                  .runs = {.files = files},
                                  .max_run_rows = 1'000'000,
                                  .work = work},
-                                {.targets = {100}, .filter = {.ms_level = 1}}, sink);
+                                {.spectra = {.filter = {.ms_level = 1}}, .targets = {100}}, sink);
   }
 
   Folder folder;
@@ -144,16 +144,16 @@ TEST_F(BatchThreads, LoadsAtOnceEachGetTheirRowsInTheOrderOfTheFiles) {
   for (const PeakSink& sink : sinks) EXPECT_EQ(sink.rows, expected);
 }
 
-TEST_F(BatchThreads, RowsPastThoseHeldInMemoryComeInOrderAndNoneFromADamagedRun) {
+TEST_F(BatchThreads, RowsPastThoseHeldInMemoryComeInOrderAndNoneFromADamagedSpectrum) {
   constexpr std::size_t kPeaks = (mzml::RunPoints::kMostRowsHeld / 3) + 1;
   std::string xml = counting_run(5, kPeaks);
   add_runs(1, xml);
   add_runs(1, xml.erase(xml.rfind("</binary>") - 32, 32));
   PeakSink sink;
   EXPECT_TRUE(value_of(load(sink)).caveats.incomplete());
-  ASSERT_EQ(sink.rows.size(), 5 * kPeaks);
+  ASSERT_EQ(sink.rows.size(), 9 * kPeaks);
   for (std::size_t i = 0; i < sink.rows.size(); ++i)
-    ASSERT_EQ(sink.rows[i].second, static_cast<double>(i));
+    ASSERT_EQ(sink.rows[i].second, static_cast<double>(i % (5 * kPeaks)));
 }
 
 TEST_F(BatchThreads, AUserWhoHoldsAllHerSlotsDelaysOnlyHerself) {
