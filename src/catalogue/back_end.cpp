@@ -18,7 +18,7 @@ void keep_first_buckets(Facet& facet, std::vector<Bucket> buckets, std::size_t l
   facet.distinct = buckets.size();
   const auto end = buckets.begin() + static_cast<std::ptrdiff_t>(std::min(limit, buckets.size()));
   std::ranges::partial_sort(buckets, end, [](const Bucket& a, const Bucket& b) {
-    return std::tie(b.entries, a.key) < std::tie(a.entries, b.key);
+    return std::tie(b.documents, a.key) < std::tie(a.documents, b.key);
   });
   buckets.erase(end, buckets.end());
   facet.buckets = std::move(buckets);
@@ -44,6 +44,17 @@ std::vector<ValueCheck> absent_values(std::vector<ValueCheck> value_checks,
     std::erase_if(check.values, [&](const std::string& value) { return keys.contains(value); });
   }
   return value_checks;
+}
+
+bool refuses_case_insensitive(std::string_view cause) {
+  return cause.contains("does not support [case_insensitive]");
+}
+
+std::unexpected<Error> cluster_too_old() {
+  return fail(
+      kUnsupportedQuery,
+      "A wildcard needs Elasticsearch 7.10 or later, or OpenSearch, and this cluster is "
+      "older: it refuses case_insensitive. Use `in` with * in the value, where case matters.");
 }
 
 std::optional<Stats> read_stats(const json::value& reply) {

@@ -49,7 +49,6 @@ struct Search {
 struct Bucket {
   std::string key;  // "1" or "0" for a boolean.
   std::int64_t documents = 0;
-  std::int64_t entries = 0;
 };
 
 struct Stats {
@@ -63,7 +62,7 @@ struct Stats {
 // One field's aggregation. A number or date field has `stats`; any other has the other members.
 struct Facet {
   Stats stats;
-  std::vector<Bucket> buckets;  // The first `bucket_limit`, by entries and then by key.
+  std::vector<Bucket> buckets;  // The first `bucket_limit`, by documents and then by key.
   std::size_t distinct = 0;
   std::int64_t missing = 0;            // Documents with a counted entry that has no value.
   bool counted_other_entries = false;  // The back end counted other entries than scope_of() says.
@@ -158,6 +157,10 @@ void keep_first_buckets(Facet& facet, std::vector<Bucket> buckets, std::size_t l
 [[nodiscard]] Search value_check_search(const std::vector<ValueCheck>& value_checks);
 [[nodiscard]] std::vector<ValueCheck> absent_values(std::vector<ValueCheck> value_checks,
                                                     const std::vector<Facet>& facets);
+
+// Whether a cluster's error says that it lacks the option that `wildcard` needs, and ours for that.
+[[nodiscard]] bool refuses_case_insensitive(std::string_view cause);
+[[nodiscard]] std::unexpected<Error> cluster_too_old();
 
 // Reads a search engine's `stats` aggregation. Nothing if `reply` is not one.
 [[nodiscard]] std::optional<Stats> read_stats(const json::value& reply);

@@ -11,7 +11,9 @@ namespace labport::catalogue {
 
 Catalogues::Catalogues(const Sources& sources)
     : client_(sources.client), allowed_(sources.allowed) {
-  if (sources.arranger) arranger_.emplace(*sources.arranger, client_, sources.timeout);
+  if (sources.arranger) {
+    arranger_.emplace(*sources.arranger, sources.arranger_token, client_, sources.timeout);
+  }
   for (const auto& [id, source] : sources.named) {
     if (!allows(id)) continue;
     if (const auto* remote = std::get_if<ClusterSource>(&source)) {

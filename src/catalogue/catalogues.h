@@ -22,6 +22,7 @@ struct ClusterSource {
 struct Sources {
   std::map<std::string, std::variant<LocalSource, ClusterSource>> named;
   std::optional<net::Url> arranger;
+  std::string arranger_token;        // A secret, or empty.
   std::vector<std::string> allowed;  // If not empty, no other id exists.
   std::chrono::milliseconds timeout{10'000};
   net::ClientSettings client;

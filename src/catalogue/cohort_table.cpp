@@ -3,10 +3,10 @@
 #include <ranges>
 #include <set>
 
-#include "base/dates.h"
 #include "base/text.h"
 #include "catalogue/nearest_values.h"
 #include "catalogue/problem_list.h"
+#include "catalogue/valueless_matches.h"
 #include "db/names.h"
 
 namespace labport::catalogue {
@@ -95,7 +95,7 @@ class TableWriter {
     if (!rank) return json::value();
     if (field.kind == FieldKind::boolean) return json::value(*rank != 0);
     if (field.kind == FieldKind::integer) return json::value(*rank);
-    if (field.kind == FieldKind::date) return json::string(iso_date(*rank));
+    if (field.kind == FieldKind::date) return json::string(date_of_rank(field, *rank));
     // The number as the document wrote it, not rounded to the field's float type.
     return json::value(parse_finite(scalar_text(value)).value_or(real_of_rank(*rank)));
   }
@@ -185,6 +185,7 @@ Result<Caveats> write_cohort(const Cohort& cohort, const Index& index,
   all.append(scanned);
   all.append(cohort.caveats);
   TRY(check_listed_values(index, cohort.search.filter, all, work));
+  TRY(warn_of_valueless_matches(index, cohort.search.filter, all, work));
   return by_table_column(all, cohort.search, index.schema());
 }
 

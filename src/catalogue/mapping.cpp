@@ -5,10 +5,46 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "catalogue/reasons.h"
+#include "catalogue/values.h"
 #include "tables/text_file.h"
 
 namespace labport::catalogue {
 namespace {
+
+// Words can be neither counted nor matched whole, so a `text` field is served as the keyword
+// subfield that a dynamic mapping gives it.
+void use_keyword_subfield(Field& field) {
+  const json::object* subfields = object_at(field.options, "fields");
+  if (field.kind != FieldKind::text || subfields == nullptr) return;
+  for (const auto& [key, mapping] : *subfields) {
+    const auto option = [&](std::string_view name) { return member(mapping, {name}); };
+    if (option("type") != "keyword" || !option("normalizer").is_null() ||
+        !option("null_value").is_null() || option("index") == false ||
+        option("doc_values") == false) {
+      continue;
+    }
+    field.type = "keyword";
+    field.kind = FieldKind::keyword;
+    field.keyword_subfield = field.name + '.' + std::string(key);
+    if (const auto most = parse_integer(scalar_text(option("ignore_above")))) {
+      field.longest_in_subfield = static_cast<std::size_t>(*most);
+    }
+    field.options.erase("analyzer");
+    return;
+  }
+}
+
+void resolve_alias(const Schema& schema, Field& alias) {
+  const Field* target = schema.find(string_at(alias.options, "path").value_or(""));
+  if (target == nullptr || target->is_container() || target->level != alias.level) return;
+  alias.alias_of = target->name;
+  alias.type = target->type;
+  alias.kind = target->kind;
+  alias.options = target->options;
+  alias.options.erase("copy_to");
+  alias.keyword_subfield = target->keyword_subfield;
+  alias.longest_in_subfield = target->longest_in_subfield;
+}
 
 Result<void> add_properties(Schema& schema, const json::object& holder, const std::string& prefix) {
   const json::object* properties = object_at(holder, "properties");
@@ -25,6 +61,7 @@ Result<void> add_properties(Schema& schema, const json::object& holder, const st
     for (const auto& [option, setting] : mapping) {
       if (option != "type" && option != "properties") field.options[option] = setting;
     }
+    use_keyword_subfield(field);
     TRY(add_properties(schema, mapping, name + '.'));
   }
   return {};
@@ -89,6 +126,9 @@ Result<json::object> read_config(const fs::path& folder) {
 Result<Schema> schema_from(const json::object& mappings, const json::object& config) {
   Schema schema;
   TRY(add_properties(schema, mappings, ""));
+  for (Field& field : schema.fields()) {
+    if (field.type == "alias") resolve_alias(schema, field);
+  }
   for (const json::value& entry : array_at(config, "extended")) {
     if (entry.is_object()) apply_extended(schema, entry.get_object());
   }

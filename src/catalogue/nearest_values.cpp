@@ -73,7 +73,7 @@ Result<std::vector<Bucket>> values_of(const Index& index, const Field& field, co
     return fail(kUnsupportedQuery, "{} has more values than the back end lists. Use a wildcard.",
                 field.name);
   }
-  std::ranges::stable_sort(facet.buckets, std::greater(), &Bucket::documents);
+
   if (field.kind == FieldKind::boolean) {
     for (Bucket& bucket : facet.buckets) bucket.key = bucket.key == "1" ? "true" : "false";
   }

@@ -7,6 +7,7 @@
 #include "catalogue/nearest_values.h"
 #include "catalogue/problem_list.h"
 #include "catalogue/sqon/describe.h"
+#include "catalogue/valueless_matches.h"
 
 namespace labport::catalogue {
 namespace {
@@ -189,6 +190,7 @@ Result<QueryResult> run_query(const Query& query, const Index& index, Caveats& c
     add_aggregation(query, *field, facet, result, caveats);
   }
   TRY(NearestValueHints(work).warn_of_absent(index, found.absent, caveats));
+  TRY(warn_of_valueless_matches(index, search.filter, caveats, work));
   return result;
 }
 

@@ -52,7 +52,7 @@ inline constexpr Reason kBackEndFailed{
 inline constexpr Reason kSignInRefused{
     .id = "back_end_sign_in_refused",
     .code = ErrorCode::forbidden,
-    .hint = "Set the catalogue's user name and password, or its API key, and start again."};
+    .hint = "Set the cluster's credentials or Arranger's token, and start again."};
 
 inline constexpr Reason kIncompleteSearch{
     .id = "incomplete_search",

@@ -10,30 +10,6 @@
 namespace labport::catalogue {
 namespace {
 
-FieldKind kind_of(std::string_view type) {
-  constexpr auto kKinds = std::to_array<std::pair<std::string_view, FieldKind>>({
-      {"keyword", FieldKind::keyword},
-      {"text", FieldKind::text},
-      {"match_only_text", FieldKind::text},
-      {"boolean", FieldKind::boolean},
-      {"byte", FieldKind::integer},
-      {"short", FieldKind::integer},
-      {"integer", FieldKind::integer},
-      {"long", FieldKind::integer},
-      {"unsigned_long", FieldKind::integer},
-      {"half_float", FieldKind::real},
-      {"scaled_float", FieldKind::real},
-      {"float", FieldKind::real},
-      {"double", FieldKind::real},
-      {"date", FieldKind::date},
-      {"object", FieldKind::object},
-      {"nested", FieldKind::nested},
-  });
-  const auto* found =
-      std::ranges::find(kKinds, type, &std::pair<std::string_view, FieldKind>::first);
-  return found != kKinds.end() ? found->second : FieldKind::other;
-}
-
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
 bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
@@ -91,7 +67,7 @@ Field& Schema::add(Field field) {
     field.parent = &add({.name = field.name.substr(0, dot), .type = "object"});
     field.level = field.parent->kind == FieldKind::nested ? field.parent : field.parent->level;
   }
-  field.kind = kind_of(field.type);
+  field.kind = kind_of_type(field.type);
   field.position = fields_.size();
   if (field.display_name.empty()) field.display_name = capitalised_words(field.name);
   Field& added = fields_.emplace_back(std::move(field));
@@ -125,6 +101,32 @@ Result<const Field*> Schema::leaf(std::string_view name) const {
   return fail(kInvalidQuery, "{} is a container of type {}, with no values of its own.{}",
               quote(name), found->type,
               inner == fields_.end() ? "" : " Name a field in it, such as " + inner->name + ".");
+}
+
+FieldKind kind_of_type(std::string_view type) {
+  constexpr auto kKinds = std::to_array<std::pair<std::string_view, FieldKind>>({
+      {"keyword", FieldKind::keyword},
+      {"constant_keyword", FieldKind::keyword},
+      {"text", FieldKind::text},
+      {"match_only_text", FieldKind::text},
+      {"boolean", FieldKind::boolean},
+      {"byte", FieldKind::integer},
+      {"short", FieldKind::integer},
+      {"integer", FieldKind::integer},
+      {"long", FieldKind::integer},
+      {"unsigned_long", FieldKind::integer},
+      {"half_float", FieldKind::real},
+      {"scaled_float", FieldKind::real},
+      {"float", FieldKind::real},
+      {"double", FieldKind::real},
+      {"date", FieldKind::date},
+      {"date_nanos", FieldKind::date},
+      {"object", FieldKind::object},
+      {"nested", FieldKind::nested},
+  });
+  const auto* found =
+      std::ranges::find(kKinds, type, &std::pair<std::string_view, FieldKind>::first);
+  return found != kKinds.end() ? found->second : FieldKind::other;
 }
 
 std::vector<std::string> operators_of(const Field& field) {

@@ -26,6 +26,13 @@ enum class FieldKind : std::uint8_t {
   other
 };
 
+// How the indices behind one alias map a field.
+enum class IndexAgreement : std::uint8_t {
+  same,       // Alike, wherever they map it at all.
+  widened,    // As different kinds of number, or of date. The field has the widest.
+  different,  // So differently that no one query suits them all.
+};
+
 struct Field {
   std::string name;  // The whole dotted path.
   std::string type;  // As a mapping spells it.
@@ -34,6 +41,14 @@ struct Field {
   std::optional<bool> is_array;  // Nothing where neither the config nor the data has told.
   bool declared_array = false;   // The config sets isArray to true.
   json::object options;          // The rest of its mapping, where that is known.
+
+  std::string alias_of;  // For an `alias`, the field whose type and values it has.
+  // A `text` field with a keyword subfield is a keyword. This is the subfield's whole name, and the
+  // length above which a cluster leaves a value out of it.
+  std::string keyword_subfield;
+  std::optional<std::size_t> longest_in_subfield;
+  IndexAgreement agreement = IndexAgreement::same;
+  std::optional<std::pair<double, double>> range_of_every_index;  // If widened: what all can hold.
 
   // Schema::add sets these.
   FieldKind kind = FieldKind::other;
@@ -44,6 +59,11 @@ struct Field {
   [[nodiscard]] std::string_view key() const;  // The last part of its name.
   [[nodiscard]] bool is_container() const {
     return kind == FieldKind::object || kind == FieldKind::nested;
+  }
+  [[nodiscard]] bool has_nanoseconds() const { return type == "date_nanos"; }
+  // The name under which a cluster matches, sorts and counts its values.
+  [[nodiscard]] const std::string& indexed_name() const {
+    return keyword_subfield.empty() ? name : keyword_subfield;
   }
   [[nodiscard]] bool is_ordered() const;  // It has ranges and statistics.
   [[nodiscard]] bool is_textual() const;  // Its values compare as text.
@@ -84,6 +104,8 @@ class Schema {
   std::deque<Field> fields_;
   std::map<std::string_view, Field*, std::less<>> by_name_;
 };
+
+[[nodiscard]] FieldKind kind_of_type(std::string_view type);
 
 // The field's operators as get_catalogue_fields lists them, with Arranger's name `filter` for
 // `wildcard`.

@@ -1,5 +1,6 @@
 #include "catalogue/values.h"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <limits>
@@ -84,6 +85,29 @@ Result<std::int64_t> read_boolean(const Field& field, const json::value& value) 
   return wrong_type(field, value, "true or false");
 }
 
+constexpr std::int64_t kNanosPerMilli = 1'000'000;
+
+// The nanoseconds that `text` covers, given the milliseconds. A `date_nanos` holds the years 1970
+// to 2262, and a time outside them becomes one just outside.
+DateSpan in_nanoseconds(DateSpan span, std::string_view text) {
+  const auto scaled = [](std::int64_t milliseconds) {
+    return std::clamp<std::int64_t>(milliseconds, -1, (kLargest / kNanosPerMilli) - 1) *
+           kNanosPerMilli;
+  };
+  constexpr std::size_t kMilliDigits = 3;
+  constexpr std::size_t kFinerDigits = 6;
+  const std::size_t point = text.find_first_of(".,");
+  const std::string_view after = point < text.size() ? text.substr(point + 1) : "";
+  const std::string_view digits = after.substr(0, after.find_first_not_of("0123456789"));
+  if (digits.size() <= kMilliDigits || span.first != span.last) {
+    return {.first = scaled(span.first), .last = scaled(span.last) + kNanosPerMilli - 1};
+  }
+  std::string finer(digits.substr(kMilliDigits));
+  finer.resize(kFinerDigits, '0');
+  const std::int64_t exact = scaled(span.first) + parse_integer(finer).value_or(0);
+  return {.first = exact, .last = exact};
+}
+
 Result<std::int64_t> stored_date(const Field& field, const json::value& value) {
   constexpr double kLatest = 253'402'300'800'000;  // The year 10000.
   const std::string text = scalar_text(value);
@@ -116,8 +140,9 @@ Result<Operand> read_operand(const Field& field, const json::value& given) {
   } else if (field.kind == FieldKind::date) {
     const auto span = parse_date_expression(operand.text);
     if (!span) return wrong_type(field, given, "a date such as 2020-06-15 or 2020-06-15T08:30:00Z");
-    operand.low = span->first;
-    operand.high = span->last;
+    const DateSpan ranks = field.has_nanoseconds() ? in_nanoseconds(*span, operand.text) : *span;
+    operand.low = ranks.first;
+    operand.high = ranks.last;
   }
   return operand;
 }
@@ -126,7 +151,13 @@ Result<std::optional<std::int64_t>> stored_rank(const Field& field, const json::
   const bool blank = value.is_string() && value.get_string().empty();
   if (field.kind == FieldKind::boolean) return blank ? 0 : TRY(read_boolean(field, value));
   if (blank) return std::nullopt;
-  if (field.kind == FieldKind::date) return TRY(stored_date(field, value));
+  if (field.kind == FieldKind::date) {
+    const std::int64_t time = TRY(stored_date(field, value));
+    if (!field.has_nanoseconds()) return time;
+    if (time < 0 || time >= kLargest / kNanosPerMilli)
+      return wrong_type(field, value, "between 1970 and 2262");
+    return in_nanoseconds({.first = time, .last = time}, scalar_text(value)).first;
+  }
   if (field.kind == FieldKind::integer) {
     const IntegerBounds whole = TRY(read_integer_bounds(field, value));
     return whole.floor < 0 ? whole.ceiling : whole.floor;
@@ -140,7 +171,15 @@ Result<std::optional<std::int64_t>> stored_rank(const Field& field, const json::
 double real_of_rank(std::int64_t rank) { return std::bit_cast<double>(flip_if_negative(rank)); }
 
 double number_of_rank(const Field& field, std::int64_t rank) {
+  if (field.has_nanoseconds()) rank /= kNanosPerMilli;
   return field.kind == FieldKind::real ? real_of_rank(rank) : static_cast<double>(rank);
+}
+
+std::string date_of_rank(const Field& field, std::int64_t rank) {
+  if (!field.has_nanoseconds()) return iso_date(rank);
+  if (rank < 0) return iso_date(-1);
+  std::string text = iso_date(rank / kNanosPerMilli);
+  return text.insert(text.size() - 1, fmt::format("{:06}", rank % kNanosPerMilli));
 }
 
 std::string scalar_text(const json::value& value) {

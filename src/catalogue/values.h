@@ -28,7 +28,10 @@ struct Operand {
                                                               const json::value& value);
 
 [[nodiscard]] double real_of_rank(std::int64_t rank);
+// For a date, its milliseconds.
 [[nodiscard]] double number_of_rank(const Field& field, std::int64_t rank);
+// A date's rank in ISO 8601. It counts nanoseconds in a `date_nanos`, and otherwise milliseconds.
+[[nodiscard]] std::string date_of_rank(const Field& field, std::int64_t rank);
 
 // A string itself, or the JSON text of any other value.
 [[nodiscard]] std::string scalar_text(const json::value& value);

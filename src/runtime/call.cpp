@@ -49,6 +49,8 @@ Result<json::object> Call::put_question(std::string_view key, std::string_view m
   return fail(kInputRequired, "This call needs an answer from the client.");
 }
 
+bool Call::can_confirm() const { return declares(client_capabilities_, "elicitation"); }
+
 Result<void> Call::confirm(std::string_view question) {
   const json::object box{{"type", "boolean"}, {"title", "Go ahead"}, {"default", false}};
   const json::object form{{"type", "object"},

@@ -64,6 +64,7 @@ class Call {
   // Succeeds only on the user's explicit yes to this very question: hosts are known to accept a
   // form empty and unseen.
   [[nodiscard]] Result<void> confirm(std::string_view question);
+  [[nodiscard]] bool can_confirm() const;  // If not, confirm() fails at once.
 
   // A message for the client's log, if it wants that level.
   void log(LogLevel level, std::string_view message) const {

@@ -7,7 +7,7 @@ It shares nothing with the product. A SQON first becomes tuples:
 import math
 import re
 import struct
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from fractions import Fraction
@@ -244,19 +244,18 @@ def aggregate(node, name, filters_itself, include_missing):
         extremes = {"min": min(values, default=None), "max": max(values, default=None)}
         mean = total / len(values) if values else None
         return {"stats": extremes | {"avg": mean, "sum": total, "count": len(values)}}
-    entries, owners = Counter(), defaultdict(set)
+    owners = defaultdict(set)
     for owner, entry in counted:
         for key in set(bag(entry, at, name)) or [None]:
-            entries[key] += 1
             owners[key].add(owner)
-    keys = sorted(set(entries) - {None}, key=lambda key: (-entries[key], str(key).encode()))
+    keys = sorted(set(owners) - {None}, key=lambda key: (-len(owners[key]), str(key).encode()))
     buckets = [
         {
             "key": str(int(key)) if isinstance(key, bool) else MISSING if key is None else key,
             "key_as_string": str(key).lower() if isinstance(key, bool) else None,
             "doc_count": len(owners[key]),
         }
-        for key in keys + [None] * (include_missing and None in entries)
+        for key in keys + [None] * (include_missing and None in owners)
     ]
     return {"bucket_count": len(buckets), "buckets": buckets}
 

@@ -14,13 +14,14 @@ bool is_foreign(const GivenValues& given, const GivenValue& value) {
   });
 }
 
-// Secrets that go to other servers are those of an alias or a cluster, whose rows have
-// placeholders. The issuer counts too, since a proxy could replace the keys that come from it.
+// Secrets that go to other servers are Arranger's token, and those of an alias or a cluster, whose
+// rows have placeholders. The issuer counts too, since a proxy could replace the keys that come
+// from it.
 bool must_avoid_proxy(const GivenValue& value) {
   const auto matches = [&](const Setting& row) {
     return row.parser.secret && placeholder_in(value.name, row.names).has_value();
   };
-  return value.name == "OAUTH_ISSUER_URL" ||
+  return value.name == "OAUTH_ISSUER_URL" || value.name == "ARRANGER_BEARER_TOKEN" ||
          std::ranges::any_of(documented_table(), [&](const Section& section) {
            return std::ranges::any_of(section.rows, matches);
          });

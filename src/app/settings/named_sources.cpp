@@ -65,6 +65,13 @@ Result<void> add_catalogue(const GivenValues& given, const GivenValue& entry,
   return {};
 }
 
+Result<void> check_arranger_destination(const GivenValues& given) {
+  std::string unused;
+  return check_destination(given, given.find("--arranger arranger ARRANGER_BASE_URL"),
+                           {.feature = Feature::catalogues,
+                            .rows = {{"ARRANGER_BEARER_TOKEN", parsers::secret(unused), ""}}});
+}
+
 // Names the credentials and the allowed ids that are for no catalogue.
 void warn_of_absent_catalogues(const GivenValues& given, Settings& settings) {
   const catalogue::Sources& sources = settings.catalogues.sources;
@@ -179,6 +186,7 @@ Result<void> resolve_catalogues(const GivenValues& given, Settings& settings) {
     TRY(check_id(*entry, "_-."));
     if (!sources.named.contains(entry->id)) return entry->invalid("is for no --catalogue.");
   }
+  TRY(check_arranger_destination(given));
   const GivenValue* allowed = given.find("ARRANGER_CATALOGUES");
   if (allowed != nullptr && sources.allowed.empty()) return allowed->invalid("names no catalogue.");
   warn_of_absent_catalogues(given, settings);

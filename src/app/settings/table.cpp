@@ -130,6 +130,8 @@ Section catalogue_section(CatalogueSettings& catalogues) {
           .rows = {
               {"--arranger arranger ARRANGER_BASE_URL", url(catalogues.sources.arranger),
                "A running Arranger, as `--arranger`"},
+              {"ARRANGER_BEARER_TOKEN", secret(catalogues.sources.arranger_token),
+               "For an Arranger behind a sign-in. Sent to it alone, as `Authorization: Bearer`"},
               {"ARRANGER_CATALOGUES", list(catalogues.sources.allowed),
                "The only ids that exist. `labport arranger` needs it beside `ARRANGER_BASE_URL`",
                "All"},

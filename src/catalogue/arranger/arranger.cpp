@@ -1,5 +1,7 @@
 #include "catalogue/arranger/arranger.h"
 
+#include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <set>
 
 #include "base/text.h"
@@ -15,6 +17,7 @@ std::unexpected<Error> graphql_error(const json::value& error) {
   constexpr std::size_t kLongest = 500;
   std::string message = scalar_text(error.is_object() ? member(error, {"message"}) : error);
   message.resize(std::min({message.find('\n'), message.size(), kLongest}));
+  if (refuses_case_insensitive(message)) return cluster_too_old();
   if (message.contains("maxClauseCount")) {
     return fail(kUnsupportedQuery,
                 "Arranger's cluster makes more than 1,024 clauses of this SQON. Put values of one "
@@ -30,6 +33,12 @@ std::unexpected<Error> graphql_error(const json::value& error) {
       "of 5, and 4 more for each level. Ask its operator to raise GRAPHQL_MAX_DEPTH, or "
       "leave nested fields out of `fields` and aggregate them.",
       message);
+}
+
+// The codes with which Apollo, Arranger's GraphQL server, refuses a user.
+bool is_sign_in_error(const json::value& error) {
+  const json::value& code = member(error, {"extensions", "code"});
+  return code == "UNAUTHENTICATED" || code == "FORBIDDEN";
 }
 
 class ArrangerIndex final : public Index {
@@ -165,8 +174,9 @@ class ArrangerCatalogue final : public Catalogue {
 
 }  // namespace
 
-Arranger::Arranger(const net::Url& url, net::Client& client, std::chrono::milliseconds timeout)
-    : base_url_(url.redacted()), client_(client), timeout_(timeout) {
+Arranger::Arranger(const net::Url& url, std::string token, net::Client& client,
+                   std::chrono::milliseconds timeout)
+    : base_url_(url.redacted()), token_(std::move(token)), client_(client), timeout_(timeout) {
   while (base_url_.ends_with('/')) base_url_.pop_back();
 }
 
@@ -199,7 +209,12 @@ Result<json::value> Arranger::send(std::string_view path, std::string body,
                        .timeout = timeout_,
                        .retry = {.retries = 0}};
   if (size > 0) request.headers["Content-Type"] = "application/json";
-  const net::Response response = TRY(client_.fetch(request, work));
+  if (!token_.empty()) request.credentials["Authorization"] = "Bearer " + token_;
+  net::Response response = TRY(client_.fetch(request, work));
+  // A gateway's error may quote the request's headers.
+  if (!token_.empty() && (response.status != 200 || response.body.contains("\"errors\""))) {
+    boost::replace_all(response.body, token_, "[token]");
+  }
   if (response.status == 413) {
     return fail(kUnsupportedQuery,
                 "Arranger refuses a request of {} bytes; by default it takes 100 kB. Send fewer "
@@ -207,9 +222,15 @@ Result<json::value> Arranger::send(std::string_view path, std::string body,
                 size);
   }
   Result<json::value> reply = parse_json(response.body, 2 * kDefaultJsonDepth);
-  if (reply && !as_list(member(*reply, {"errors"})).empty()) {
-    return graphql_error(as_list(member(*reply, {"errors"})).front());
+  const auto errors = reply ? as_list(member(*reply, {"errors"})) : std::span<const json::value>();
+  if (response.status == 401 || response.status == 403 ||
+      std::ranges::any_of(errors, is_sign_in_error)) {
+    return fail(kSignInRefused, "{}",
+                token_.empty()
+                    ? "Arranger asks for a sign-in, and ARRANGER_BEARER_TOKEN is not set."
+                    : "Arranger refused the token in ARRANGER_BEARER_TOKEN. It may have expired.");
   }
+  if (!errors.empty()) return graphql_error(errors.front());
   if (reply && response.status == 200) return reply;
   return fail(kBackEndFailed, "Arranger answered {} with status {}{}.", path, response.status,
               reply ? "" : ", and not in JSON");

@@ -16,7 +16,9 @@ namespace labport::catalogue {
 // Thread-safe. `client` must outlive this object, and this object the catalogues that it returns.
 class Arranger {
  public:
-  Arranger(const net::Url& url, net::Client& client, std::chrono::milliseconds timeout);
+  // A `token` that is not empty is sent as a bearer token, to the origin of `url` alone.
+  Arranger(const net::Url& url, std::string token, net::Client& client,
+           std::chrono::milliseconds timeout);
 
   using CataloguesById = std::map<std::string, std::shared_ptr<Catalogue>, std::less<>>;
   [[nodiscard]] Result<std::shared_ptr<const CataloguesById>> catalogues(const Work& work);
@@ -29,6 +31,7 @@ class Arranger {
 
  private:
   std::string base_url_;
+  std::string token_;
   net::Client& client_;
   std::chrono::milliseconds timeout_;
   TtlCache<CataloguesById> listing_;

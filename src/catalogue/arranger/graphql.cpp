@@ -147,16 +147,19 @@ Result<std::vector<Facet>> read_facets(const json::value& aggregations, const Se
     }
     if (!member(reply, {"buckets"}).is_array()) return incomplete_reply();
     const auto buckets = as_list(member(reply, {"buckets"}));
+    std::vector<Bucket> values;
     for (const json::value& bucket : buckets) {
       std::string key = scalar_text(member(bucket, {"key"}));
       const auto count = read_count(member(bucket, {"doc_count"}));
       if (!count) return incomplete_reply();
       if (key == kMissing && &bucket == &buckets.back()) {
         facet.missing = *count;
-      } else if (++facet.distinct <= search.bucket_limit) {
-        facet.buckets.emplace_back(std::move(key), *count, *count);
+      } else {
+        values.emplace_back(std::move(key), *count);
       }
     }
+    // Arranger orders a nested field's buckets by entries, though it shows their documents.
+    keep_first_buckets(facet, std::move(values), search.bucket_limit);
     if (facet.distinct < kBucketCap) continue;
     return fail(kUnsupportedQuery, "Arranger lists only {} values of {}. Narrow the SQON.",
                 kBucketCap, field->name);

@@ -27,7 +27,8 @@ bool is_plain_day(const Operand& date) {
 // Values in a list are sent as text, because Arranger turns 0 and false into "".
 json::value listed_value(const Field& field, const Operand& operand) {
   std::string text = operand.text;
-  if (field.kind == FieldKind::date && operand.low == operand.high) text = iso_date(operand.low);
+  if (field.kind == FieldKind::date && operand.low == operand.high)
+    text = date_of_rank(field, operand.low);
   if (field.kind == FieldKind::date) std::ranges::replace(text, ' ', 'T');
   if (field.kind == FieldKind::integer && operand.low == operand.high)
     text = std::to_string(operand.low);
@@ -36,7 +37,7 @@ json::value listed_value(const Field& field, const Operand& operand) {
 
 json::value bound(const Field& field, const Operand& operand, bool upper_edge) {
   const std::int64_t rank = upper_edge ? operand.high : operand.low;
-  if (field.kind == FieldKind::date) return json::string(iso_date(rank));
+  if (field.kind == FieldKind::date) return json::string(date_of_rank(field, rank));
   return field.kind == FieldKind::real ? json::value(real_of_rank(rank)) : json::value(rank);
 }
 

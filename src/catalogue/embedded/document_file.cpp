@@ -148,15 +148,8 @@ class DocumentFile::Reader final : public RowSink {
   }
 
   Result<void> add(std::string_view text, std::size_t number) {
-    constexpr std::size_t kBlockBytes = std::size_t{1} << 20U;
-    std::deque<std::vector<char>>& blocks = documents.blocks_;
-    bytes_ += text.size();
-    TRY(check_size(bytes_));
-    if (blocks.empty() || blocks.back().capacity() - blocks.back().size() < text.size()) {
-      blocks.emplace_back().reserve(std::max(kBlockBytes, text.size()));
-    }
-    const auto start = blocks.back().insert(blocks.back().end(), text.begin(), text.end());
-    documents.texts_.emplace_back(std::string_view(start, blocks.back().end()), number);
+    TRY(check_size(documents.bytes() + text.size()));
+    documents.add(text, number);
     return {};
   }
 
@@ -183,7 +176,8 @@ class DocumentFile::Reader final : public RowSink {
         piece.remove_prefix(end + 1);
       }
       line += piece;
-      work_.report({.stage = "reading the file", .done = bytes_, .total = file_.stamp().size});
+      work_.report(
+          {.stage = "reading the file", .done = documents.bytes(), .total = file_.stamp().size});
       return {};
     }));
     return end_line();
@@ -225,7 +219,6 @@ class DocumentFile::Reader final : public RowSink {
   const SourceFile& file_;
   std::size_t max_bytes_;
   const Work& work_;
-  std::size_t bytes_ = 0;
   std::vector<Column> columns_;
   std::vector<std::string> keys_;
 };
@@ -235,6 +228,16 @@ Result<DocumentFile> DocumentFile::read(const SourceFile& file, std::size_t max_
   Reader reader(file, max_bytes, work);
   TRY(file.if_unchanged(reader.read({.text_columns = std::move(text_columns)})));
   return std::move(reader.documents);
+}
+
+void DocumentFile::add(std::string_view text, std::size_t number) {
+  constexpr std::size_t kBlockBytes = std::size_t{1} << 20U;
+  if (blocks_.empty() || blocks_.back().capacity() - blocks_.back().size() < text.size()) {
+    blocks_.emplace_back().reserve(std::max(kBlockBytes, text.size()));
+  }
+  const auto start = blocks_.back().insert(blocks_.back().end(), text.begin(), text.end());
+  texts_.emplace_back(std::string_view(start, blocks_.back().end()), number);
+  bytes_ += text.size();
 }
 
 std::string DocumentFile::place_of(std::size_t position) const {
@@ -253,6 +256,7 @@ Result<json::object> DocumentFile::document(std::size_t position, json::storage_
                 place_of(position));
   }
   normalize_document(*value);
+  derived_fields.fill(value->get_object());
   return std::move(value->get_object());
 }
 

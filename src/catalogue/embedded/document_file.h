@@ -10,6 +10,7 @@
 #include "base/caveats.h"
 #include "base/file.h"
 #include "base/work.h"
+#include "catalogue/derived_fields.h"
 
 namespace labport::catalogue {
 
@@ -23,6 +24,14 @@ class DocumentFile {
                                                  std::vector<std::string> text_columns,
                                                  const Work& work);
 
+  // No documents yet. `name` and `unit` are for place_of().
+  DocumentFile() = default;
+  DocumentFile(std::string name, std::string_view unit) : name_(std::move(name)), unit_(unit) {}
+
+  // Adds one document's JSON, with the number of its line, record or row.
+  void add(std::string_view text, std::size_t number);
+
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
   [[nodiscard]] std::size_t size() const { return texts_.size(); }
 
   // Where a document is, for messages, such as `Line 7 of documents.jsonl`.
@@ -39,6 +48,7 @@ class DocumentFile {
       std::size_t batch, const std::function<Result<void>(const json::object&)>& visit) const;
 
   Caveats caveats;
+  DerivedFields derived_fields;  // What document() adds to each.
 
  private:
   class Reader;
@@ -51,6 +61,7 @@ class DocumentFile {
 
   std::string name_;
   std::string_view unit_ = "Record";
+  std::size_t bytes_ = 0;
   std::deque<std::vector<char>> blocks_;
   std::vector<DocumentText> texts_;
 };

@@ -1,9 +1,8 @@
 #include "catalogue/embedded/embedded.h"
 
 #include <mutex>
-#include <ranges>
 
-#include "catalogue/embedded/evaluate.h"
+#include "catalogue/embedded/indexed_documents.h"
 #include "catalogue/mapping.h"
 
 namespace labport::catalogue {
@@ -11,53 +10,18 @@ namespace {
 
 class EmbeddedIndex final : public Index {
  public:
-  EmbeddedIndex(LocalContents contents, InvertedIndex index, LocalFiles::Stamps files)
-      : Index(std::move(contents.schema)),
-        documents_(std::move(contents.documents)),
-        index_(std::move(index)),
-        files_(std::move(files)) {
-    caveats = documents_.caveats;
-    caveats.append(index_.caveats);
+  EmbeddedIndex(Schema schema, IndexedDocuments documents, LocalFiles::Stamps files)
+      : Index(std::move(schema)), documents_(std::move(documents)), files_(std::move(files)) {
+    caveats = documents_.caveats();
   }
 
   Result<SearchResult> search(const Search& search, const Work& work) const override {
-    const EntrySet matching = TRY(matches(index_, predicate_of(search.filter), nullptr, work));
-    SearchResult found{.total = static_cast<std::int64_t>(matching.count())};
-    if (!search.selection.empty() && search.count > 0) {
-      const std::vector<EntryId> order =
-          TRY(first_sorted(index_, matching, search.sort, search.offset + search.count, work));
-      for (const EntryId document : order | std::views::drop(search.offset)) {
-        TRY(work.check());
-        found.documents.push_back(TRY(documents_.document(document)));
-      }
-    }
-    for (const Field* field : search.facets) {
-      const FacetScope scope = scope_of(search.filter, *field, search.facets_filter_themselves);
-      EntrySet documents = scope.drops_own_leaves
-                               ? TRY(matches(index_, predicate_of(scope.documents), nullptr, work))
-                               : matching;
-      found.facets.push_back(
-          TRY(aggregate(index_, *field, std::move(documents), scope, search.bucket_limit, work)));
-    }
-    for (ValueCheck& check : found.absent = search.value_checks) {
-      const Postings& postings = index_.postings[check.field->position];
-      std::erase_if(check.values, [&](const std::string& value) { return postings.has(value); });
-    }
-    return found;
+    return documents_.search(search, work);
   }
 
   Result<Caveats> scan(const Search& search, const DocumentVisitor& visit,
                        const Work& work) const override {
-    constexpr std::uint64_t kBetweenReports = 1000;
-    const EntrySet matching = TRY(matches(index_, predicate_of(search.filter), nullptr, work));
-    Progress progress{.stage = "reading documents", .total = matching.count()};
-    for (std::size_t at = matching.find_first(); at != EntrySet::npos;
-         at = matching.find_next(at)) {
-      TRY(work.check());
-      TRY(visit(TRY(documents_.document(at))));
-      if (++progress.done % kBetweenReports == 0) work.report(progress);
-    }
-    return {};
+    return documents_.scan(search, visit, work);
   }
 
   std::vector<LineageInput> inputs() const override {
@@ -68,8 +32,7 @@ class EmbeddedIndex final : public Index {
   }
 
  private:
-  DocumentFile documents_;
-  InvertedIndex index_;
+  IndexedDocuments documents_;
   LocalFiles::Stamps files_;
 };
 
@@ -91,9 +54,15 @@ class EmbeddedCatalogue final : public Catalogue {
     if (index_ && stamps == stamps_) return index_;
     index_.reset();  // Frees the old index before the new one is built.
     LocalContents contents = TRY(LocalContents::read(files, source_.max_bytes, work));
-    InvertedIndex index = TRY(index_documents(contents.documents, contents.schema, work));
+    contents.documents.derived_fields = DerivedFields(contents.schema);
+    IndexedDocuments documents =
+        TRY(IndexedDocuments::build(std::move(contents.documents), contents.schema, work));
+    for (Field& field : contents.schema.fields()) {
+      field.is_array = field.declared_array || documents.index().holds_lists[field.position];
+    }
     stamps_ = std::move(stamps);
-    return index_ = std::make_shared<EmbeddedIndex>(std::move(contents), std::move(index), stamps_);
+    return index_ = std::make_shared<EmbeddedIndex>(std::move(contents.schema),
+                                                    std::move(documents), stamps_);
   }
 
  private:

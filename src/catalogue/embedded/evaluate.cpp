@@ -114,17 +114,12 @@ Result<Stats> stats_of(const Field& field, const Postings& postings, const Entry
   return stats;
 }
 
-// Counts distinct entries and distinct documents. Entries must be added in ascending order.
-struct EntryCounter {
-  std::int64_t entries = 0;
+// Counts distinct documents, which must be added in ascending order.
+struct DocumentCounter {
   std::int64_t documents = 0;
-  EntryId last_entry = std::numeric_limits<EntryId>::max();
-  EntryId last_document = last_entry;
+  EntryId last = std::numeric_limits<EntryId>::max();
 
-  void add(EntryId entry, EntryId document) {
-    entries += std::exchange(last_entry, entry) != entry ? 1 : 0;
-    documents += std::exchange(last_document, document) != document ? 1 : 0;
-  }
+  void add(EntryId document) { documents += std::exchange(last, document) != document ? 1 : 0; }
 };
 
 Result<Facet> buckets_of(const InvertedIndex& index, const Field& field, const EntrySet& counted,
@@ -134,20 +129,20 @@ Result<Facet> buckets_of(const InvertedIndex& index, const Field& field, const E
   std::vector<Bucket> buckets;
   for (std::size_t i = 0; i < postings.keys.size(); ++i) {
     TRY(work.check());
-    EntryCounter counter;
+    DocumentCounter counter;
     for (const EntryId entry : postings.of(i, i + 1)) {
       if (!counted[entry]) continue;
-      counter.add(entry, index.document_of(field.level, entry));
+      counter.add(index.document_of(field.level, entry));
       lacking[entry] = false;
     }
-    if (counter.entries == 0) continue;
+    if (counter.documents == 0) continue;
     const std::string& key = postings.keys[i];
     buckets.emplace_back(field.kind == FieldKind::boolean ? std::to_string(rank_of_key(key)) : key,
-                         counter.documents, counter.entries);
+                         counter.documents);
   }
-  EntryCounter missing;
-  for_each_member(
-      lacking, [&](EntryId entry) { missing.add(entry, index.document_of(field.level, entry)); });
+  DocumentCounter missing;
+  for_each_member(lacking,
+                  [&](EntryId entry) { missing.add(index.document_of(field.level, entry)); });
   Facet facet{.missing = missing.documents};
   keep_first_buckets(facet, std::move(buckets), limit);
   return facet;

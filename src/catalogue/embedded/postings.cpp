@@ -315,7 +315,7 @@ Result<void> check_searchable(const Field& field) {
   return {};
 }
 
-Result<InvertedIndex> index_documents(const DocumentFile& documents, Schema& schema,
+Result<InvertedIndex> index_documents(const DocumentFile& documents, const Schema& schema,
                                       const Work& work) {
   const std::vector<FieldPlan> plans = plan_fields(schema);
   std::vector<DocumentBatch> batches;
@@ -332,15 +332,16 @@ Result<InvertedIndex> index_documents(const DocumentFile& documents, Schema& sch
                       .postings = std::vector<Postings>(fields),
                       .levels = std::vector<NestedEntries>(fields)};
   TRY(parallel_for(fields, worker_threads(), [&](std::size_t i) -> Result<void> {
-    Field& field = schema.fields()[i];
+    const Field& field = schema.fields()[i];
     if (field.kind == FieldKind::nested) index.levels[i] = join_level(batches, field);
     if (!field.is_container()) index.postings[i] = join_postings(batches, field);
-    field.is_array = field.declared_array ||
-                     std::ranges::any_of(parts_of(batches, field, nullptr), [](const auto& one) {
-                       return one.first->had_list || one.first->had_copies;
-                     });
     return work.check();
   }));
+  for (const Field& field : schema.fields()) {
+    index.holds_lists.push_back(std::ranges::any_of(
+        parts_of(batches, field, nullptr),
+        [](const auto& one) { return one.first->had_list || one.first->had_copies; }));
+  }
   index.caveats = mapping_mismatches(batches, schema);
   return index;
 }

@@ -46,9 +46,10 @@ struct NestedEntries {
 
 struct InvertedIndex {
   std::size_t document_count = 0;
-  // These two are indexed by Field::position.
+  // These three are indexed by Field::position.
   std::vector<Postings> postings;
   std::vector<NestedEntries> levels;
+  std::vector<bool> holds_lists;
   Caveats caveats;  // Where the documents do not fit the mapping.
 
   [[nodiscard]] std::size_t size_of(const Field* level) const {
@@ -59,10 +60,9 @@ struct InvertedIndex {
   }
 };
 
-// Builds the index. Also sets each field's is_array from the data, unless the config declares it.
 // Fails with `bad_catalogue` at the first value that does not suit its field.
-[[nodiscard]] Result<InvertedIndex> index_documents(const DocumentFile& documents, Schema& schema,
-                                                    const Work& work);
+[[nodiscard]] Result<InvertedIndex> index_documents(const DocumentFile& documents,
+                                                    const Schema& schema, const Work& work);
 
 // Fails with `unsupported_by_back_end` for a field whose mapping only a cluster can honour. Such a
 // field is not indexed, though hits can show it.

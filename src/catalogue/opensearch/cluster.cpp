@@ -27,6 +27,7 @@ Result<json::value> read_cluster_reply(const net::Response& response, const Clus
   if (member(error, {"type"}) == "index_not_found_exception") {
     return fail(kBackEndFailed, "The cluster has no index {}.", quote(index));
   }
+  if (refuses_case_insensitive(cause_of(error))) return cluster_too_old();
   const bool lost_shards =
       response.status >= 500 && member(error, {"type"}) == "search_phase_execution_exception";
   return fail(lost_shards ? kIncompleteSearch : kBackEndFailed, "The cluster answered {}: {}",
@@ -69,8 +70,22 @@ Result<ClusterAddress> ClusterAddress::parse(std::string_view text) {
 Result<json::value> Cluster::send(Request call, const Work& work) const {
   constexpr std::string_view kIndex = "{index}";
   if (call.path.starts_with(kIndex)) call.path.replace(0, kIndex.size(), address_.index);
+  for (int retries = 0;; ++retries) {
+    const net::Response response = TRY(fetch_from_any_node(call, work));
+    if (response.status != kBusyStatus || retries == call.busy_retries) {
+      return read_cluster_reply(response, call, address_.index);
+    }
+    TRY(back_off(retries, work));
+  }
+}
+
+Result<void> back_off(int earlier_retries, const Work& work) {
+  return work.pause(std::chrono::milliseconds(100U << static_cast<unsigned>(earlier_retries)));
+}
+
+Result<net::Response> Cluster::fetch_from_any_node(const Request& call, const Work& work) const {
   net::Request request{.method = call.method,
-                       .body = std::move(call.body),
+                       .body = call.body,
                        .repeatable = call.repeatable,
                        .reach = net::Reach::own_origin,
                        .deadline = std::chrono::steady_clock::now() + timeout_,
@@ -84,13 +99,13 @@ Result<json::value> Cluster::send(Request call, const Work& work) const {
     request.url = address_.nodes[node].redacted() + call.path;
     // A node that hangs must leave another the time to answer.
     request.timeout = left > 1 && call.repeatable ? timeout_ / 2 : timeout_;
-    const Result<net::Response> response = client_.fetch(request, work);
+    Result<net::Response> response = client_.fetch(request, work);
     const bool node_failed = response ? call.repeatable && response->status >= 502
                                       : response.error().is(net::kUnreachable) ||
                                             response.error().is(net::kUpstreamTimeout);
     preferred_ = node_failed ? (node + 1) % count : node;
     if (node_failed && --left > 0 && std::chrono::steady_clock::now() < request.deadline) continue;
-    return read_cluster_reply(TRY(response), call, address_.index);
+    return response;
   }
 }
 

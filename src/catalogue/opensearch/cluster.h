@@ -33,9 +33,11 @@ class Cluster {
     std::string body;
     bool repeatable = true;
     int accepted_status = 0;  // An error status to accept, with a null reply.
+    int busy_retries = 3;     // How often to send it again while the cluster answers 429.
   };
 
-  // Tries the node that last answered, then the others, all within the timeout.
+  // Tries the node that last answered, then the others, all within the timeout. If the cluster is
+  // too busy, it pauses and starts again.
   [[nodiscard]] Result<json::value> send(Request call, const Work& work) const;
 
   // Runs a search. Fails with `incomplete_search` unless every shard finished in time.
@@ -50,11 +52,20 @@ class Cluster {
   }
 
  private:
+  [[nodiscard]] Result<net::Response> fetch_from_any_node(const Request& call,
+                                                          const Work& work) const;
+
   const ClusterAddress address_;
   net::Client& client_;
   const std::chrono::milliseconds timeout_;
   mutable std::atomic<std::size_t> preferred_ = 0;
 };
+
+// The status with which a cluster turns down a request or a document that it has no room for yet.
+inline constexpr int kBusyStatus = 429;
+
+// Waits before a retry: a tenth of a second after the first try, and twice as long after each next.
+[[nodiscard]] Result<void> back_off(int earlier_retries, const Work& work);
 
 // Fails with `incomplete_search` unless the reply covers every shard.
 [[nodiscard]] Result<json::value> if_complete(json::value reply);

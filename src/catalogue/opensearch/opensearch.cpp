@@ -1,6 +1,12 @@
 #include "catalogue/opensearch/opensearch.h"
 
+#include <algorithm>
+#include <set>
+
+#include "catalogue/derived_fields.h"
 #include "catalogue/mapping.h"
+#include "catalogue/opensearch/cluster_gaps.h"
+#include "catalogue/opensearch/merged_schema.h"
 #include "catalogue/opensearch/query_dsl.h"
 #include "catalogue/ttl_cache.h"
 
@@ -19,47 +25,63 @@ Result<std::int64_t> exact_total(const json::value& reply) {
   return *total;
 }
 
-Result<void> visit_hits(const json::value& reply, const DocumentVisitor& visit) {
+// What each index behind an alias adds to its documents.
+struct SourceCompletion {
+  std::map<std::string, DerivedFields> by_index;
+  std::set<std::string> alias_targets;  // The top-level fields that hold the values of aliases.
+
+  explicit SourceCompletion(const std::map<std::string, Schema>& schemas) {
+    for (const auto& [index, schema] : schemas) {
+      by_index.emplace(index, schema);
+      for (const Field& field : schema.fields()) {
+        if (!field.alias_of.empty())
+          alias_targets.insert(field.alias_of.substr(0, field.alias_of.find('.')));
+      }
+    }
+  }
+};
+
+Result<void> visit_hits(const json::value& reply, const SourceCompletion& completion,
+                        const DocumentVisitor& visit) {
   for (const json::value& hit : as_list(member(reply, {"hits", "hits"}))) {
     json::value source = member(hit, {"_source"});
     if (!source.is_object()) {
       return fail(kUnsupportedQuery, "The index keeps no _source, so it has only counts.");
     }
     normalize_document(source);
+    const auto derived = completion.by_index.find(scalar_text(member(hit, {"_index"})));
+    if (derived != completion.by_index.end()) derived->second.fill(source.get_object());
     TRY(visit(source.get_object()));
   }
   return {};
 }
 
 Result<Bucket> read_bucket(const json::value& bucket, const Field& field) {
-  const auto entries = read_count(member(bucket, {"doc_count"}));
-  const auto documents =
-      field.level != nullptr ? read_count(member(bucket, {"roots", "doc_count"})) : entries;
-  if (!entries || !documents) return incomplete_cluster_reply();
-  return Bucket{
-      .key = scalar_text(member(bucket, {"key"})), .documents = *documents, .entries = *entries};
+  const auto documents = read_count(field.level != nullptr ? member(bucket, {"roots", "doc_count"})
+                                                           : member(bucket, {"doc_count"}));
+  if (!documents) return incomplete_cluster_reply();
+  return Bucket{.key = scalar_text(member(bucket, {"key"})), .documents = *documents};
 }
 
 class OpenSearchIndex final : public Index {
  public:
-  OpenSearchIndex(Schema schema, CatalogueInfo info, std::shared_ptr<const Cluster> cluster)
-      : Index(std::move(schema)), info_(std::move(info)), cluster_(std::move(cluster)) {}
+  OpenSearchIndex(Schema schema, CatalogueInfo info, SourceCompletion completion,
+                  std::shared_ptr<const Cluster> cluster)
+      : Index(std::move(schema)),
+        info_(std::move(info)),
+        completion_(std::move(completion)),
+        cluster_(std::move(cluster)),
+        gaps_(*cluster_) {}
 
   [[nodiscard]] const CatalogueInfo& info() const { return info_; }
 
   Result<SearchResult> search(const Search& search, const Work& work) const override {
-    SearchResult found;
-    if (search.wants_total) {
-      const json::value reply = TRY(cluster_->search(hits_body(search), work));
-      found.total = TRY(exact_total(reply));
-      TRY(visit_hits(reply, [&](const json::object& document) -> Result<void> {
-        found.documents.push_back(document);
-        return {};
-      }));
-    }
-    for (const Field* field : search.facets)
-      found.facets.push_back(TRY(facet(search, *field, work)));
+    const auto gap = TRY(gaps_.find(search, work));
+    SearchResult found = gap ? TRY(TRY(copy_for(*this, search, *gap, work)).search(search, work))
+                             : TRY(ask_cluster(search, work));
+    found.absent.clear();  // A copy may lack documents that have the values.
     for (const ValueCheck& check : search.value_checks) {
+      if (!cluster_knows_values(check)) continue;
       const Facet seen = TRY(facet(value_check_search({check}), *check.field, work));
       found.absent.append_range(absent_values({check}, {seen}));
     }
@@ -68,6 +90,8 @@ class OpenSearchIndex final : public Index {
 
   Result<Caveats> scan(const Search& search, const DocumentVisitor& visit,
                        const Work& work) const override {
+    const auto gap = TRY(gaps_.find(search, work));
+    if (gap) return TRY(copy_for(*this, search, *gap, work)).scan(search, visit, work);
     std::string scroll;
     const Result<void> outcome = scroll_through(search, visit, scroll, work);
     if (!scroll.empty()) {
@@ -89,16 +113,40 @@ class OpenSearchIndex final : public Index {
   }
 
  private:
+  [[nodiscard]] json::object body_for_hits(const Search& search) const {
+    json::object body = hits_body(search);
+    if (json::value* source = body.if_contains("_source")) {
+      for (const std::string& name : completion_.alias_targets)
+        source->as_array().emplace_back(name);
+    }
+    return body;
+  }
+
+  Result<SearchResult> ask_cluster(const Search& search, const Work& work) const {
+    SearchResult found;
+    if (search.wants_total) {
+      const json::value reply = TRY(cluster_->search(body_for_hits(search), work));
+      found.total = TRY(exact_total(reply));
+      TRY(visit_hits(reply, completion_, [&](const json::object& document) -> Result<void> {
+        found.documents.push_back(document);
+        return {};
+      }));
+    }
+    for (const Field* field : search.facets)
+      found.facets.push_back(TRY(facet(search, *field, work)));
+    return found;
+  }
+
   Result<void> scroll_through(const Search& search, const DocumentVisitor& visit,
                               std::string& scroll, const Work& work) const {
-    json::object body = hits_body(search);
+    json::object body = body_for_hits(search);
     body.erase("from");
     body["size"] = 1000;
     json::value page = TRY(cluster_->search(body, work, "&scroll=2m"));
     Progress progress{.stage = "reading documents", .total = TRY(exact_total(page))};
     for (;;) {
       scroll = scalar_text(member(page, {"_scroll_id"}));
-      TRY(visit_hits(page, visit));
+      TRY(visit_hits(page, completion_, visit));
       const std::size_t got = as_list(member(page, {"hits", "hits"})).size();
       progress.done += got;
       work.report(progress);
@@ -143,8 +191,23 @@ class OpenSearchIndex final : public Index {
   }
 
   CatalogueInfo info_;
+  SourceCompletion completion_;
   std::shared_ptr<const Cluster> cluster_;
+  ClusterGaps gaps_;
 };
+
+// A field holds lists if any push saw one, and none only if every index was pushed without.
+void apply_pushed_arrays(const std::vector<const json::value*>& pushes, Field& field) {
+  const auto seen = [&](const json::value* pushed) {
+    return member(*pushed, {"isArray", field.name});
+  };
+  if (std::ranges::contains(pushes, json::value(true), seen)) {
+    field.is_array = true;
+  } else if (std::ranges::all_of(pushes, &json::value::is_object) &&
+             std::ranges::contains(pushes, json::value(false), seen)) {
+    field.is_array = field.declared_array;
+  }
+}
 
 class OpenSearchCatalogue final : public Catalogue {
  public:
@@ -166,33 +229,41 @@ class OpenSearchCatalogue final : public Catalogue {
     const json::value reply =
         TRY(cluster_->send({.method = "GET", .path = "{index}/_mapping"}, work));
     if (!reply.is_object()) return incomplete_cluster_reply();
-    json::object mappings;
-    // An alias may stand for several indices.
+    // An alias may stand for several indices, each pushed on its own.
+    std::vector<const json::value*> pushes;
     for (const auto& index : reply.get_object()) {
-      if (const json::object* one = member(index.value(), {"mappings"}).if_object()) {
-        merge_absent(mappings, *one);
-      }
-    }
-    const json::value& pushed = member(member(mappings, "_meta"), {kMetaKey});
-    if (member(pushed, {"complete"}) == false) {
-      return fail(kIncompleteSearch,
-                  "The push to {} has not finished. If it was stopped, push again.",
-                  cluster_->index());
+      pushes.push_back(&member(index.value(), {"mappings", "_meta", kMetaKey}));
     }
     json::object config;
-    if (const json::object* kept = member(pushed, {"config"}).if_object()) config = *kept;
+    std::int64_t refused = 0;
+    for (const json::value* pushed : pushes) {
+      if (member(*pushed, {"complete"}) == false) {
+        return fail(kIncompleteSearch,
+                    "The push to {} has not finished. If it was stopped, push again.",
+                    cluster_->index());
+      }
+      if (const json::object* kept = member(*pushed, {"config"}).if_object())
+        merge_absent(config, *kept);
+      refused += read_count(member(*pushed, {"refused"})).value_or(0);
+    }
     if (config_folder_) config = TRY(read_config(*config_folder_));
-    Schema schema = TRY(schema_from(mappings, config));
-    for (Field& field : schema.fields()) {
-      const json::value& seen = member(pushed, {"isArray", field.name});
-      if (seen.is_bool()) field.is_array = field.declared_array || seen.get_bool();
+    std::map<std::string, Schema> schemas;
+    for (const auto& [name, index] : reply.get_object()) {
+      if (const json::object* mappings = member(index, {"mappings"}).if_object()) {
+        schemas.emplace(name, TRY(schema_from(*mappings, config)));
+      }
     }
-    auto index = std::make_shared<OpenSearchIndex>(
-        std::move(schema), CatalogueInfo::from_config(id(), config), cluster_);
-    if (const auto refused = read_count(member(pushed, {"refused"})); refused > 0) {
-      index->caveats.add_missing_rows(fmt::format(
-          "The index lacks {} documents that were refused when it was pushed.", *refused));
+    Caveats caveats;
+    Schema schema = merged_schema(schemas, caveats);
+    for (Field& field : schema.fields()) apply_pushed_arrays(pushes, field);
+    if (refused > 0) {
+      caveats.add_missing_rows(fmt::format(
+          "The index lacks {} documents that were refused when it was pushed.", refused));
     }
+    auto index = std::make_shared<OpenSearchIndex>(std::move(schema),
+                                                   CatalogueInfo::from_config(id(), config),
+                                                   SourceCompletion(schemas), cluster_);
+    index->caveats = std::move(caveats);
     return index;
   }
 

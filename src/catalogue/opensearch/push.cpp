@@ -1,5 +1,6 @@
 #include "catalogue/opensearch/push.h"
 
+#include <ranges>
 #include <set>
 
 #include "base/text.h"
@@ -38,7 +39,7 @@ Result<json::object> find_arrays(const LocalContents& contents, const Work& work
   }
   json::object arrays;
   for (const Field& field : contents.schema.fields())
-    arrays[field.name] = lists.contains(field.name);
+    arrays[field.name] = lists.contains(field.alias_of.empty() ? field.name : field.alias_of);
   return arrays;
 }
 
@@ -70,34 +71,68 @@ Result<void> create_index(json::object body, const json::object& meta, const Clu
   return {};
 }
 
-// Sends documents from `first` on, a few megabytes' worth. Gives the position after them.
-Result<std::size_t> send_bulk(const DocumentFile& documents, std::size_t first,
-                              const Cluster& cluster, PushResult& pushed, const Work& work) {
+struct BulkAction {
+  std::size_t position = 0;
+  std::string lines;
+};
+
+// The documents from `first` on, a few megabytes' worth.
+Result<std::vector<BulkAction>> next_actions(const DocumentFile& documents, std::size_t first) {
   constexpr std::size_t kBulkBytes = std::size_t{4} << 20U;
-  std::string body;
-  std::size_t end = first;
-  for (; end < documents.size() && body.size() < kBulkBytes; ++end) {
+  std::vector<BulkAction> actions;
+  for (std::size_t at = first, bytes = 0; at < documents.size() && bytes < kBulkBytes; ++at) {
     // With its position as its id, a document that is sent twice is stored once.
-    body += fmt::format("{{\"index\":{{\"_id\":\"{}\"}}}}\n{}\n", end + 1,
-                        to_text(TRY(documents.document(end))));
+    actions.emplace_back(at, fmt::format("{{\"index\":{{\"_id\":\"{}\"}}}}\n{}\n", at + 1,
+                                         to_text(TRY(documents.document(at)))));
+    bytes += actions.back().lines.size();
   }
-  const json::value reply = TRY(cluster.send(
-      {.path = "{index}/_bulk?filter_path=items.*.status,items.*.error", .body = std::move(body)},
-      work));
-  const auto items = as_list(member(reply, {"items"}));
-  if (items.size() != end - first) {
-    return fail(kBackEndFailed, "The cluster answered for {} of {} documents.", items.size(),
-                end - first);
-  }
-  for (std::size_t i = 0; i < items.size(); ++i) {
-    if (const json::value& error = member(items[i], {"index", "error"}); !error.is_null()) {
-      pushed.refused.push_back(
-          fmt::format("{}: {}", documents.place_of(first + i), cause_of(error)));
-    } else {
-      ++pushed.accepted;
+  return actions;
+}
+
+// Sends again whatever the cluster was too busy for, or failed on by its own fault, and gives up
+// only after several tries in a row that settled nothing.
+Result<void> send_bulk(std::vector<BulkAction> actions, const DocumentFile& documents,
+                       const Cluster& cluster, PushResult& pushed, const Work& work) {
+  constexpr int kMostRetries = 8;  // Their pauses come to 25 seconds.
+  for (int retries = 0;; ++retries) {
+    std::string body;
+    for (const BulkAction& action : actions) body += action.lines;
+    const json::value reply =
+        TRY(cluster.send({.path = "{index}/_bulk?filter_path=items.*.status,items.*.error",
+                          .body = std::move(body),
+                          .busy_retries = kMostRetries},
+                         work));
+    const auto items = as_list(member(reply, {"items"}));
+    if (items.size() != actions.size()) {
+      return fail(kBackEndFailed, "The cluster answered for {} of {} documents.", items.size(),
+                  actions.size());
     }
+    std::vector<BulkAction> again;
+    std::string cause;
+    for (auto&& [action, item] : std::views::zip(actions, items)) {
+      const json::value& error = member(item, {"index", "error"});
+      const std::int64_t status = read_count(member(item, {"index", "status"})).value_or(0);
+      if (status == kBusyStatus || status >= 500) {
+        cause = cause_of(error);
+        again.push_back(std::move(action));
+      } else if (error.is_null()) {
+        ++pushed.accepted;
+      } else {
+        pushed.refused.push_back(
+            fmt::format("{}: {}", documents.place_of(action.position), cause_of(error)));
+      }
+    }
+    if (again.empty()) return {};
+    if (again.size() < actions.size()) retries = 0;
+    if (retries == kMostRetries) {
+      return fail(kBackEndFailed,
+                  "The cluster stayed too busy for {} documents, so the index is left unfinished. "
+                  "Push again with --replace. The cluster said: {}",
+                  again.size(), cause);
+    }
+    actions = std::move(again);
+    TRY(back_off(retries, work));
   }
-  return end;
 }
 
 }  // namespace
@@ -126,7 +161,9 @@ Result<PushResult> push(const LocalSource& source, const Cluster& cluster,
 
   PushResult pushed{.caveats = documents.caveats};
   for (std::size_t next = 0; next < documents.size();) {
-    next = TRY(send_bulk(documents, next, cluster, pushed, work));
+    std::vector<BulkAction> actions = TRY(next_actions(documents, next));
+    next += actions.size();
+    TRY(send_bulk(std::move(actions), documents, cluster, pushed, work));
     work.report({.stage = "sending documents", .done = next, .total = documents.size()});
   }
   TRY(cluster.send({.path = "{index}/_refresh"}, work));

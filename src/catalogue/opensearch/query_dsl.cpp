@@ -25,16 +25,24 @@ json::object bool_query(std::string_view occurs, json::array clauses) {
 
 json::value value_of(const Field& field, std::int64_t rank) {
   if (field.kind == FieldKind::boolean) return rank != 0;
+  if (field.has_nanoseconds()) return json::string(date_of_rank(field, rank));
   // A real is sent as text, so that -0.0 keeps its sign.
   if (field.kind == FieldKind::real) return json::string(fmt::to_string(real_of_rank(rank)));
   return rank;
 }
 
-json::object range_query(const Field& field, const RankRange& range) {
+json::object range_query(const Field& field, RankRange range) {
+  if (field.has_nanoseconds()) {
+    // It holds no time before 1970, and refuses one as a bound.
+    if (range.high && *range.high < 0) return bool_query("should", {});
+    if (range.low && *range.low < 0) range = {.low = 0, .high = range.high};
+  }
   json::object bounds;
   if (range.low) bounds[range.open ? "gt" : "gte"] = value_of(field, *range.low);
   if (range.high) bounds[range.open ? "lt" : "lte"] = value_of(field, *range.high);
-  if (field.kind == FieldKind::date) bounds["format"] = "epoch_millis";
+  if (field.kind == FieldKind::date) {
+    bounds["format"] = field.has_nanoseconds() ? "strict_date_optional_time_nanos" : "epoch_millis";
+  }
   return object_with("range", object_with(field.name, std::move(bounds)));
 }
 
@@ -42,6 +50,7 @@ json::object range_query(const Field& field, const RankRange& range) {
 // accepts only 1,024 clauses.
 json::object many_dates_query(const Predicate& predicate) {
   constexpr std::string_view kSource =
+      "if (!doc.containsKey(params.field)) { return false; }"
       "for (def date : doc[params.field]) {"
       "  long time = date.toInstant().toEpochMilli(); int low = 0; int end = params.last.size();"
       "  while (low < end) {"
@@ -59,7 +68,8 @@ json::object many_dates_query(const Predicate& predicate) {
 
 json::object ranges_query(const Predicate& predicate) {
   const Field& field = *predicate.field;
-  if (field.kind == FieldKind::date && predicate.ranges.size() > kFewDates)
+  if (field.kind == FieldKind::date && !field.has_nanoseconds() &&
+      predicate.ranges.size() > kFewDates)
     return many_dates_query(predicate);
   json::array points;
   json::array queries;
@@ -79,27 +89,37 @@ json::object ranges_query(const Predicate& predicate) {
                              : bool_query("should", std::move(queries));
 }
 
+// The type by which every index must sort a field, also one that does not map it.
+std::string_view sort_type(const Field& field) {
+  if (field.is_textual() && field.kind != FieldKind::other) return "keyword";
+  if (field.type == "scaled_float") return "double";
+  return field.type;
+}
+
 json::object sort_of(const SortKey& key) {
   json::object how{{"order", key.descending ? "desc" : "asc"},
                    {"missing", key.missing_first ? "_first" : "_last"},
-                   {"mode", enum_name(key.mode)}};
+                   {"mode", enum_name(key.mode)},
+                   {"unmapped_type", sort_type(*key.field)}};
+  if (key.field->agreement == IndexAgreement::widened) how["numeric_type"] = key.field->type;
   if (key.field->level != nullptr)
     how["nested"] = object_with("path", json::string(key.field->level->name));
-  return object_with(key.field->name, std::move(how));
+  return object_with(key.field->indexed_name(), std::move(how));
 }
 
 json::object leaf_query(const Predicate& predicate) {
-  const std::string& name = predicate.field->name;
+  const std::string& name = predicate.field->indexed_name();
   if (predicate.form == Predicate::Form::terms)
     return object_with("terms", object_with(name, to_json(predicate.terms)));
   if (predicate.form == Predicate::Form::ranges) return ranges_query(predicate);
   if (predicate.form == Predicate::Form::present)
-    return object_with("exists", object_with("field", json::string(name)));
+    // Not the keyword subfield, which lacks the long values.
+    return object_with("exists", object_with("field", json::string(predicate.field->name)));
   if (predicate.pattern.empty()) return bool_query("should", {});
-  return object_with(
-      "wildcard",
-      object_with(name, json::object{{"value", predicate.pattern.in_syntax("?", "*")},
-                                     {"case_insensitive", predicate.pattern.ignores_case()}}));
+  json::object pattern = object_with("value", json::string(predicate.pattern.in_syntax("?", "*")));
+  // Older clusters refuse this option even if it is false.
+  if (predicate.pattern.ignores_case()) pattern["case_insensitive"] = true;
+  return object_with("wildcard", object_with(name, std::move(pattern)));
 }
 
 // A cluster refuses a query of more than 1,024 clauses, and makes several of one leaf.
@@ -142,6 +162,7 @@ json::object query_of(const Predicate& predicate, std::size_t& clauses) {
   if (predicate.form != Predicate::Form::nested) return query;
   return object_with("nested", json::object{{"path", predicate.field->name},
                                             {"score_mode", "none"},
+                                            {"ignore_unmapped", true},
                                             {"query", std::move(query)}});
 }
 
@@ -170,10 +191,11 @@ json::object hits_body(const Search& search) {
 
 json::object facet_body(const Field& field, const FacetScope& scope, Partition partition) {
   constexpr int kMostBuckets = 30'000;  // With their `roots`, still under search.max_buckets.
-  const json::object of_field = object_with("field", json::string(field.name));
+  const json::object of_field = object_with("field", json::string(field.indexed_name()));
   json::object inner = object_with("stats", object_with("stats", of_field));
   if (!field.is_ordered()) {
-    json::object terms{{"field", field.name}, {"size", kMostBuckets}, {"shard_size", kMostBuckets}};
+    json::object terms{
+        {"field", field.indexed_name()}, {"size", kMostBuckets}, {"shard_size", kMostBuckets}};
     if (partition.count > 1) {
       terms["include"] = {{"partition", partition.number}, {"num_partitions", partition.count}};
     }
@@ -193,6 +215,44 @@ json::object facet_body(const Field& field, const FacetScope& scope, Partition p
                            {"aggs", inner}});
   }
   return {{"query", query_of(predicate_of(scope.documents))}, {"size", 0}, {"aggs", inner}};
+}
+
+json::object only_long_values_body(const Field& field) {
+  const auto exists = [](const std::string& name) {
+    return object_with("exists", object_with("field", json::string(name)));
+  };
+  json::object query = object_with(
+      "bool",
+      json::object{{"filter", exists(field.name)}, {"must_not", exists(field.keyword_subfield)}});
+  for (const Field* level = field.level; level != nullptr; level = level->level) {
+    query = object_with(
+        "nested", json::object{{"path", level->name}, {"ignore_unmapped", true}, {"query", query}});
+  }
+  return {{"query", query}, {"size", 0}, {"terminate_after", 1}};
+}
+
+json::object longest_value_body(const Field& field, std::size_t documents_per_shard) {
+  // A key may itself hold dots, so the script follows every key that begins the rest of the path.
+  constexpr std::string_view kSource =
+      "int longest(def value, String path) {"
+      "  int most = 0;"
+      "  if (value instanceof List) {"
+      "    for (def item : value) { int n = longest(item, path); if (n > most) { most = n; } }"
+      "  } else if (value instanceof Map) {"
+      "    for (def entry : value.entrySet()) {"
+      "      String key = entry.getKey() + '.';"
+      "      if (!path.startsWith(key)) { continue; }"
+      "      int n = longest(entry.getValue(), path.substring(key.length()));"
+      "      if (n > most) { most = n; } }"
+      "  } else if (value != null && path.isEmpty()) { most = value.toString().length(); }"
+      "  return most; }"
+      "return longest(params._source, params.path);";
+  const std::string path = (field.alias_of.empty() ? field.name : field.alias_of) + '.';
+  const json::object script{{"source", kSource},
+                            {"params", object_with("path", json::string(path))}};
+  return {{"size", 0},
+          {"terminate_after", documents_per_shard},
+          {"aggs", object_with("longest", object_with("max", object_with("script", script)))}};
 }
 
 }  // namespace labport::catalogue

@@ -23,4 +23,10 @@ struct Partition {
 [[nodiscard]] json::object facet_body(const Field& field, const FacetScope& scope,
                                       Partition partition);
 
+// Two searches for values that are too long for a field's keyword subfield. The first has a hit if
+// some entry holds only such values. The second reads the documents' text, which is slow, and its
+// aggregation `longest` is the greatest length.
+[[nodiscard]] json::object only_long_values_body(const Field& field);
+[[nodiscard]] json::object longest_value_body(const Field& field, std::size_t documents_per_shard);
+
 }  // namespace labport::catalogue

@@ -8,6 +8,7 @@
 #include "catalogue/problem_list.h"
 #include "catalogue/sqon/clauses.h"
 #include "catalogue/sqon/describe.h"
+#include "catalogue/valueless_matches.h"
 
 namespace labport::catalogue {
 namespace {
@@ -168,7 +169,10 @@ Result<BuiltSqon> build_sqon(const BuildRequest& request, const Index& index,
   caveats.append(checked.caveats);
   if (request.look_for_values) TRY(check_listed_values(index, checked.filter, caveats, work));
   built.sqon = write_sqon(root);
-  built.summary = describe(checked.filter);
+  built.summary = describe(checked.filter) +
+                  summary_ending(request.count_valueless
+                                     ? TRY(count_valueless_matches(index, checked.filter, work))
+                                     : negated_fields(checked.filter));
   built.filterCount = root.leaf_count();
   built.notes = unless_empty(caveats.warnings());
   return built;

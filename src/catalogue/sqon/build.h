@@ -20,6 +20,8 @@ struct BuildRequest {
   std::optional<json::object> existing;
   // Whether to search for listed values that no document has, and note them.
   bool look_for_values = true;
+  // Whether to count, for the summary, the matches that a negation takes in for having no value.
+  bool count_valueless = true;
 };
 
 struct BuiltSqon {

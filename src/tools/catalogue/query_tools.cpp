@@ -36,6 +36,13 @@ struct BuildArgs {
   Arg<std::optional<json::object>> existingSqon{"An earlier SQON, to combine with the clauses."};
 };
 
+bool needs_confirmation(const CatalogueTools& tools, const catalogue::Catalogue& catalogue,
+                        const Call& call) {
+  return call.can_confirm() && (tools.confirmation == Confirmation::always ||
+                                (tools.confirmation == Confirmation::arranger &&
+                                 catalogue.back_end() == BackEnd::arranger));
+}
+
 Result<catalogue::BuiltSqon> build_sqon(CatalogueTools& tools, const BuildArgs& args, Call& call) {
   const auto source = TRY(tools.catalogues.find(*args.catalogueId, call.work()));
   return catalogue::build_sqon(
@@ -43,7 +50,9 @@ Result<catalogue::BuiltSqon> build_sqon(CatalogueTools& tools, const BuildArgs& 
        .clauses = *args.clauses,
        .existing = *args.existingSqon,
        // A request to Arranger needs the user's confirmation, so there only execute_query looks.
-       .look_for_values = source->back_end() != BackEnd::arranger},
+       .look_for_values = source->back_end() != BackEnd::arranger,
+       .count_valueless =
+           source->back_end() != BackEnd::arranger || !needs_confirmation(tools, *source, call)},
       *TRY(source->open(call.work())), tools.limits, call.work());
 }
 
@@ -197,14 +206,9 @@ Result<Suggestions> suggest_values(CatalogueTools& tools, const SuggestArgs& arg
 Result<void> confirm_search(const CatalogueTools& tools, const catalogue::Catalogue& catalogue,
                             const catalogue::Index& index, const catalogue::Search& search,
                             Call& call) {
-  if (tools.confirmation == Confirmation::never ||
-      (tools.confirmation == Confirmation::arranger && catalogue.back_end() != BackEnd::arranger)) {
-    return {};
-  }
-  const Result<void> answer =
-      call.confirm(fmt::format("Search {} for this? {}\n\n{}", catalogue.id(),
-                               describe(search.filter), TRY(index.request_text(search))));
-  return !answer && answer.error().is(runtime::kCannotAsk) ? Result<void>() : answer;
+  if (!needs_confirmation(tools, catalogue, call)) return {};
+  return call.confirm(fmt::format("Search {} for this? {}\n\n{}", catalogue.id(),
+                                  describe(search.filter), TRY(index.request_text(search))));
 }
 
 void add_query_tools(runtime::Registry& registry, CatalogueTools& tools) {

@@ -41,6 +41,11 @@ def test_a_recorded_answer(served, case):
         wanted = case["answer"]
     ids = [hit.get(RECORDING["idField"][arguments["catalogueId"]]) for hit in ours.get("hits", [])]
     ours["ids"] = ids if "sort" in arguments else sorted(ids)
+    for aggregation in wanted.get("aggregations", {}).values():
+        # Arranger orders nested buckets by a count that it does not show.
+        aggregation.get("buckets", []).sort(
+            key=lambda one: (one["key"] == "__missing__", -one["doc_count"], one["key"].encode())
+        )
     for key, value in wanted.items():
         assert alike(ours[key], value), (key, ours[key], value)
 
@@ -202,3 +207,53 @@ def test_a_value_stays_text(served, text):
 def test_a_mark_beside_an_asterisk_is_literal(served):
     wanted = sum(one.get("label") == "a+b" for one in DOCUMENTS)
     assert ask(served, leaf("in", "label", "a+*"))["total"] == wanted > 0
+
+
+def test_nested_buckets_are_ordered_and_cut_by_the_count_shown(served, recorded):
+    arguments = {"aggregationFields": ["mutations.gene"], "bucketLimit": 4}
+    ours = ask(served, EVERYTHING, "laml", queryType="aggregations", **arguments)
+    assert [
+        (one["key"], one["doc_count"]) for one in ours["aggregations"]["mutations__gene"]["buckets"]
+    ] == [("FLT3", 52), ("DNMT3A", 48), ("NPM1", 33), ("IDH2", 20)]
+
+
+def test_not_above_says_how_many_have_no_value(served, recorded):
+    field = "clinical.days_to_last_followup"
+    clause = {"fieldName": field, "operator": "gt", "value": 365, "negate": True}
+    built = served.call("build_sqon", catalogueId="laml", combination="and", clauses=[clause])
+    assert ", including 12 with no value in " in built["summary"]
+    ours = ask(served, built["sqon"], "laml")
+    assert ours["total"] == 111
+    assert f"include 12 with no value in {field}" in ours["notes"][0]
+    at_most = ask(served, leaf("lte", field, 365), "laml")
+    assert (at_most["total"], "notes" in at_most) == (99, False)
+
+
+@pytest.mark.parametrize(
+    ("sqon", "field"),
+    [
+        (leaf("not-in", "label", "lung"), "label"),
+        (group("and", leaf("some-not-in", "tags", "lung"), leaf("gt", "age", 1)), "tags"),
+        (group("not", leaf("between", "seen", ["2020-01-01", "2020-12-31"])), "seen"),
+        (group("not", leaf("wildcard", ["site.country"], "l*")), "site.country"),
+        (group("not", leaf("all", "tags", ["lung", "Lung"])), "tags"),
+        (leaf("not-in", "visits.kind", "lung"), "visits.kind"),
+        (leaf("some-not-in", "visits.doses.drug", "lung"), "visits.doses.drug"),
+        (group("not", leaf("not-in", "probes.tissue", "lung")), "probes.tissue"),
+        (
+            group("or", group("not", leaf("gt", "visits.vaf", 0)), leaf("gt", "age", 9)),
+            "visits.vaf",
+        ),
+        (leaf("not-in", "label", ["lung", "__missing__"]), None),
+        (group("not", leaf("not-in", "label", "lung")), None),
+        (leaf("in", "label", "__missing__"), None),
+    ],
+)
+def test_every_negation_counts_the_matches_without_a_value(served, sqon, field):
+    lacking = [
+        one for one in naive_sqon.matching(sqon) if not naive_sqon.under(one, "", field or "code")
+    ]
+    wanted = [f"The matches include {len(lacking)} with no value in {field},"] if field else []
+    loaded = served.call("load_catalogue", catalogueId="donors", sqon=sqon, fields=["code"])
+    for notes in (ask(served, sqon).get("notes", []), loaded["warnings"]):
+        assert [note.split(" as a negation")[0] for note in notes if "negation" in note] == wanted

@@ -40,6 +40,7 @@ def test_the_reference_s_results(embedded, recorded):
             continue
         ours = embedded.call("build_sqon", **case["arguments"])
         assert bool(ours.pop("notes", None)) == bool(wanted.pop("noteCount", None))
+        ours["summary"] = ours["summary"].split(", including")[0]  # The reference omits that.
         assert ours == wanted
 
 

@@ -274,3 +274,105 @@ def test_a_pushed_index_of_format_1_opens_unless_it_is_unfinished(start, node):
     assert fields == {
         "k": {"displayName": "Kind", "type": "keyword", "unit": None, "isArray": False}
     }
+
+
+def test_a_cluster_too_old_for_a_wildcard_says_so(start, node):
+    def search(request):
+        if b"case_insensitive" not in request.body:
+            return 200, {}, WHOLE
+        reason = "[wildcard] query does not support [case_insensitive]"
+        cause = {"type": "parsing_exception", "reason": reason}
+        return 400, {}, {"error": {"root_cause": [cause], "type": "x_content_parse_exception"}}
+
+    fake = node()
+    fake.routes["/i/_search"] = search
+    server = start("serve", on_nodes(fake.url))
+    assert "7.10" in server.fails(
+        "unsupported_by_back_end",
+        "execute_query",
+        **COUNT | {"sqon": leaf("wildcard", ["k"], "a*")},
+    )
+    assert server.call("execute_query", **COUNT | {"sqon": leaf("in", "k", "a*")})["total"] == 7
+
+
+def test_a_push_sends_again_what_a_busy_cluster_turned_down(upstream, tmp_path):
+    busy = {"type": "rejected_execution_exception", "reason": "rejected execution of operation"}
+    bad = {"type": "mapper_parsing_exception", "reason": "failed to parse field [n]"}
+    stored, sizes = [], []
+
+    def bulk(request):
+        numbers = [json.loads(line)["n"] for line in request.body.splitlines()[1::2]]
+        sizes.append(len(numbers))
+        if len(sizes) <= 2:
+            return 429, {}, {"error": {"root_cause": [busy]} | busy, "status": 429}
+        stored.extend(n for n in numbers[:2] if n != 3)
+        items = [{"status": 400, "error": bad} if n == 3 else {"status": 201} for n in numbers[:2]]
+        items += [{"status": 429, "error": busy}] * len(numbers[2:])
+        return 200, {}, {"items": [{"index": item} for item in items]}
+
+    fake = upstream()
+    for path in ("/i", "/i/_refresh", "/i/_mapping"):
+        fake.answers(path, (200, {}, {"acknowledged": True}))
+    fake.routes["/i/_bulk"] = bulk
+    (tmp_path / "a.csv").write_text("n\n1\n2\n3\n4\n5\n")
+    done = run("catalogue", "push", f"i={tmp_path}/a.csv", fake.url)
+    assert (stored, sizes) == ([1, 2, 4, 5], [5, 5, 5, 3, 1])
+    assert (done.stdout, "rejected" in done.stderr) == ("Loaded 4 documents into i.\n", False)
+    meta = json.loads(fake.seen[-1]["body"])["_meta"]["labport"]
+    assert (meta["complete"], meta["refused"]) == (True, 1)
+
+
+@pytest.fixture
+def signed_in_arranger(upstream):
+    def introspection(request):
+        if request.headers["Authorization"] == "Bearer hunter2":
+            return 200, {}, {"catalogs": {"c": {"documentType": "d", "paths": paths}}}
+        return 401, {}, b"Unauthorized"
+
+    paths = {"graphql": "/graphql", "introspection": "/introspection/c"}
+    fake = upstream()
+    fake.routes["/introspection"] = introspection
+    fake.answers("/introspection/c", (200, {}, {"fields": {"k": {"type": "keyword"}}}))
+    fake.answers("/graphql", (200, {}, {"data": {"d": {"hits": {"total": 7}}}}))
+    return fake
+
+
+def test_arranger_s_token_goes_to_it_alone(start, signed_in_arranger, node, upstream):
+    fake, cluster, other = signed_in_arranger, node(), upstream()
+    flags = "serve", "--arranger", fake.url, on_nodes(cluster.url).replace("=c=", "=own=")
+    for env, words in [({}, "is not set"), ({"ARRANGER_BEARER_TOKEN": "old"}, "refused the token")]:
+        server = start(*flags, env=env)
+        assert words in server.fails("back_end_sign_in_refused", "execute_query", **COUNT)
+    server = start(*flags, env={"ARRANGER_BEARER_TOKEN": "hunter2"})
+    for name in ("c", "own"):
+        assert server.call("execute_query", **COUNT | {"catalogueId": name})["total"] == 7
+    assert fake.seen[-1]["headers"]["Authorization"] == "Bearer hunter2"
+    assert {seen["headers"]["Authorization"] for seen in cluster.seen} == {None}
+
+    expired = {"message": "Expired", "extensions": {"code": "UNAUTHENTICATED"}}
+    fake.answers(
+        "/graphql",
+        (200, {}, {"errors": [expired]}),
+        (500, {}, {"errors": [{"message": "Cannot verify hunter2"}]}),
+        (307, {"Location": f"{other.url}/graphql"}, b""),
+    )
+    server.fails("back_end_sign_in_refused", "execute_query", **COUNT)
+    assert "hunter2" not in server.fails("back_end_failed", "execute_query", **COUNT)
+    assert server.call_raw("execute_query", **COUNT)["isError"]
+    assert other.seen == []
+
+
+def test_a_found_file_may_not_redirect_arranger_s_token(signed_in_arranger, tmp_path):
+    (tmp_path / "labport.toml").write_text(f'arranger = "{signed_in_arranger.url}"')
+    done = run("call", "list_catalogues", env={"ARRANGER_BEARER_TOKEN": "hunter2"}, cwd=tmp_path)
+    assert ("would redirect" in done.stderr, "hunter2" in done.stderr) == (True, False)
+    assert signed_in_arranger.seen == []
+
+
+def test_a_summary_is_not_counted_on_arranger_before_the_user_confirms(start, signed_in_arranger):
+    env = {"ARRANGER_BEARER_TOKEN": "hunter2"}
+    server = start("serve", "--arranger", signed_in_arranger.url, env=env, capabilities=FORMS)
+    clauses = [{"fieldName": "k", "operator": "not-in", "value": "a"}]
+    built = server.call("build_sqon", catalogueId="c", combination="and", clauses=clauses)
+    assert built["summary"] == 'K is not "a", including any with no value in K'
+    assert "/graphql" not in [seen["path"] for seen in signed_in_arranger.seen]
