@@ -169,7 +169,7 @@ DialectChoice choose_dialect(const std::optional<std::string>& chosen, const Ser
   }
   for (const Dialect& dialect : kDialects) {
     if (!dialect.own_service.empty() && std::ranges::contains(names.services, dialect.own_service))
-      return {.dialect = &dialect, .source = "listed-services"};
+      return {.dialect = &dialect, .source = "server-name"};
   }
   for (const Dialect& dialect : kDialects) {
     if (has_phrase(names.organisation, dialect.phrases) ||

@@ -1,26 +1,26 @@
-// Writes a matrix as text, after fetch_variant_positions().
-// Positions count from 1. What had to be assumed goes to its caveats.
+// Writes a matrix as VCF or PLINK text, a line at a time. Positions count from 1, and samples are
+// named by their call set's id. What a format cannot hold goes to the matrix's caveats.
 #pragma once
 
-#include <optional>
-#include <string>
+#include <functional>
+#include <string_view>
 
-#include "brapi/genotypes/matrix.h"
+#include "brapi/genotypes/genotype_matrix.h"
 
 namespace labport::brapi {
 
-// VCF 4.3, sorted. Dosages are written as DS unless `ploidy` turns them into GT.
-[[nodiscard]] Result<std::string> as_vcf(GenotypeMatrix& matrix, std::optional<int> ploidy);
+using WriteText = std::function<Result<void>(std::string_view text)>;
+
+// VCF 4.3, sorted, with the warnings in its header. Dosages that the server sent are in DS.
+[[nodiscard]] Result<void> write_vcf(GenotypeMatrix& matrix, const WriteText& write);
 
 // Five fixed columns, then the calls as the server spells them. It is not a valid VCF.
-[[nodiscard]] std::string as_vcf_lite(const GenotypeMatrix& matrix);
+[[nodiscard]] Result<void> write_vcf_lite(const CallMatrix& matrix, const WriteText& write);
 
-struct PlinkText {
-  std::string ped;
-  std::string map;
-};
-
-// Fails with `ploidy_unsupported` on a call of more than two alleles.
-[[nodiscard]] Result<PlinkText> as_plink(GenotypeMatrix& matrix, std::optional<int> ploidy);
+// PLINK 1 holds two alleles a variant and two a call, unphased. Any other call is written as
+// missing. Before it writes anything, it fails with `ploidy_unsupported` on a polyploid call, and
+// with GenotypeMatrix::dosage_error.
+[[nodiscard]] Result<void> write_plink(GenotypeMatrix& matrix, const WriteText& write_ped,
+                                       const WriteText& write_map);
 
 }  // namespace labport::brapi

@@ -17,7 +17,7 @@ PageDeduplicator::PageDeduplicator(const PagerOptions& options, bool several_lis
     : options_(options),
       max_rows_(static_cast<std::int64_t>(options.max_rows)),
       merges_units_(options.id == kToleratedQuirks.repeated_row_id) {
-  if (several_listings) taken_.emplace(options.id);
+  if (several_listings) taken_.emplace(options.id, options.remembered_rows);
 }
 
 void PageDeduplicator::merge_repeated_unit(const json::value& unit) {

@@ -22,7 +22,7 @@ class PageDeduplicator {
   [[nodiscard]] const PagerOptions& options() const { return options_; }
   [[nodiscard]] Caveats& caveats() { return result_.caveats; }
 
-  void begin_listing() { listing_.emplace(options_.id); }
+  void begin_listing() { listing_.emplace(options_); }
   // Passes on the page's rows. Returns how many of them were new to the current listing.
   [[nodiscard]] Result<std::int64_t> add(ListPage& page, std::int64_t number);
   void end_listing(std::optional<std::int64_t> stated_total);
@@ -43,7 +43,8 @@ class PageDeduplicator {
 
  private:
   struct ListingState {
-    explicit ListingState(std::string_view id) : seen(id) {}
+    explicit ListingState(const PagerOptions& options)
+        : seen(options.id, options.remembered_rows) {}
 
     SeenRows seen;
     std::set<std::size_t> pages;  // Digests, to notice a repeated page whose rows have no ids.

@@ -31,6 +31,9 @@ struct PagerOptions {
   std::size_t page_size = 0;
   // The most rows to take. Up to ten times as many are read, if drop_nonmatching removes some.
   std::size_t max_rows = 0;
+  // If not 0, a repeat is noticed only within about this many rows, which bounds the memory for
+  // ids.
+  std::size_t remembered_rows = 0;
   std::string_view cap_advice = kRowCapAdvice;  // What the user can do when max_rows is reached.
   // End the list once the stated total has come, which saves a request. For callers that can tell
   // for themselves whether rows are missing.

@@ -4,7 +4,8 @@
 
 namespace labport::brapi {
 
-SeenRows::SeenRows(std::string_view id_keys) : keys_(words_of(id_keys)) {}
+SeenRows::SeenRows(std::string_view id_keys, std::size_t remembered)
+    : keys_(words_of(id_keys)), remembered_(remembered) {}
 
 std::string SeenRows::id_of(const json::value& row) const {
   std::string id;
@@ -24,7 +25,10 @@ SeenRows::Occurrence SeenRows::add(const json::value& row, std::int64_t page) {
   if (id.empty()) return {};
   const FirstOccurrence now{.digest = static_cast<std::uint32_t>(std::hash<json::value>()(row)),
                             .page = static_cast<std::uint32_t>(page)};
-  const auto [first, is_new] = rows_.try_emplace(std::move(id), now);
+  if (remembered_ > 0 && rows_.size() == remembered_) older_rows_ = std::exchange(rows_, {});
+  const auto older = older_rows_.find(id);
+  const auto [first, is_new] =
+      older != older_rows_.end() ? std::pair(older, false) : rows_.try_emplace(std::move(id), now);
   return {.has_id = true,
           .repeated = !is_new,
           .differs = first->second.digest != now.digest,

@@ -13,8 +13,9 @@ namespace labport::brapi {
 // Recognises a row that has come before, by its id. It keeps the ids and a digest of each row.
 class SeenRows {
  public:
-  // `id_keys` is as in EntitySpec::id, and must outlive this.
-  explicit SeenRows(std::string_view id_keys);
+  // `id_keys` is as in EntitySpec::id, and must outlive this. If `remembered` is not 0, a row is
+  // forgotten after between one and two times that many others.
+  explicit SeenRows(std::string_view id_keys, std::size_t remembered = 0);
 
   struct Occurrence {
     bool has_id = false;
@@ -35,7 +36,9 @@ class SeenRows {
   };
 
   std::vector<std::string_view> keys_;
+  std::size_t remembered_;
   boost::unordered_flat_map<std::string, FirstOccurrence> rows_;
+  boost::unordered_flat_map<std::string, FirstOccurrence> older_rows_;  // The next to be forgotten.
 };
 
 }  // namespace labport::brapi

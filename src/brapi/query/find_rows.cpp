@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "base/text.h"
+#include "brapi/genotypes/variant_position.h"
 #include "brapi/lookup_caveats.h"
 #include "brapi/query/request_plan.h"
 #include "brapi/query/unit_observations.h"
@@ -33,6 +34,7 @@ Result<FetchedRows> run_plan(const Connection& connection, const RowQuery& query
                         all_wanted ? max_rows : std::numeric_limits<std::int32_t>::max(),
                         query.page_size > 0 ? query.page_size : connection.limits().page_size),
       .max_rows = max_rows,
+      .remembered_rows = query.remembered_rows,
       .cap_advice = query.cap_advice,
       .drop_nonmatching =
           [&](std::vector<json::value*>& rows) {
@@ -40,6 +42,7 @@ Result<FetchedRows> run_plan(const Connection& connection, const RowQuery& query
                 std::erase_if(rows, [](const json::value* row) { return !row->is_object(); });
             for (json::value* row : rows)
               normalise_row(row->get_object(), connection.dialect().pads_with_nulls);
+            if (query.entity == kVariants.name) standardise_variants(rows, connection.dialect());
             scanned += std::ssize(rows);
             filter_check.drop_nonmatching(rows);
           },

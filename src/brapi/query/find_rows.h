@@ -28,6 +28,7 @@ struct RowQuery {
   std::function<bool()> has_enough;  // As in PagerOptions.
   std::size_t max_rows = 0;          // For these two, 0 means the value in Limits.
   std::size_t page_size = 0;
+  std::size_t remembered_rows = 0;  // As in PagerOptions.
   std::string cap_advice{kRowCapAdvice};
 };
 

@@ -1,10 +1,8 @@
-#include <algorithm>
+#include "tools/brapi/genotype_tools.h"
 
-#include "brapi/genotypes/formats.h"
 #include "brapi/row_fields.h"
 #include "tools/brapi/find_call.h"
 #include "tools/brapi/result_budget.h"
-#include "tools/brapi/result_table.h"
 
 namespace labport::tools::breeding {
 namespace {
@@ -25,43 +23,34 @@ struct CallFindResult {
   brapi::CallFormat callFormatting;
 };
 
-struct ExportArgs {
-  TextArg alias = alias_arg();
-  TextListArg germplasmDbIds{"Default: all."};
-  Arg<std::string> variantSetDbId{"From brapi_find_variants.", {.min = 1}};
-  Arg<std::string> format{"Only vcf is valid VCF. plink is diploid.",
-                          {.choices = {"plink", "vcf", "vcf-lite", "matrix-json"}}};
-  IntegerArg maxCalls{"Lowers the cap; keeps long text inline.", {.min = 1}};
-  IntegerArg maxColumns{"Lowers the cap on variants.", {.min = 1}};
-  IntegerArg ploidy{"Turns dosages into genotypes.", {.min = 1, .max = 16}};
-};
-
-struct MatrixExport {
-  std::string alias;
-  std::string format;
-  std::int64_t rowCount = 0;
-  std::int64_t columnCount = 0;
-  std::map<std::string, std::string> variantColumnLegend;
-  Omittable<std::map<std::string, std::string>> callSetNames;
-  brapi::CallFormat callFormatting;
-  workspace::Handle dataframe;
-  Omittable<std::string> vcf;
-  Omittable<std::string> ped;
-  Omittable<std::string> map;
-  bool truncated = false;
-  Inline<CaveatKeys> caveats;
-};
-
-// Makes genotype.values a list of text, as in the standard. Some servers send one dosage.
-json::object with_listed_values(json::object call) {
-  if (json::value* genotype = call.if_contains("genotype");
-      genotype != nullptr && genotype->is_object()) {
-    json::array texts;
-    for (const json::value& value : as_list(member(*genotype, {"values"})))
-      texts.emplace_back(brapi::text_of(value));
-    if (!texts.empty()) genotype->get_object()["values"] = std::move(texts);
+// Gives a row of /calls the standard's spelling, and makes genotype.values a list of text.
+json::object with_standard_call(json::object call, const brapi::Dialect& dialect) {
+  if (json::value* value = call.if_contains("genotypeValue");
+      value != nullptr && value->is_string())
+    *value = standard_spelling(value->get_string(), dialect);
+  json::value* genotype = call.if_contains("genotype");
+  if (genotype == nullptr || !genotype->is_object()) return call;
+  const auto values = as_list(member(*genotype, {"values"}));
+  json::array texts;
+  for (const json::value& value : values) {
+    // Several values are the alleles of one call.
+    const std::string text = brapi::text_of(value);
+    texts.emplace_back(values.size() == 1 ? standard_spelling(text, dialect) : text);
   }
+  if (!texts.empty()) genotype->get_object()["values"] = std::move(texts);
   return call;
+}
+
+// Passes on a row of the allele matrix as rows of /calls.
+Result<void> take_as_calls(const brapi::VariantCalls& row, const brapi::TakeRow& take) {
+  for (std::size_t i = 0; i < row.calls.size(); ++i) {
+    json::object call{{"callSetDbId", row.call_sets[i]},
+                      {"variantDbId", row.variant},
+                      {"genotypeValue", row.calls[i]}};
+    if (!row.variant_set.empty()) call["variantSetDbId"] = row.variant_set;
+    TRY(take(call));
+  }
+  return {};
 }
 
 Result<CallFindResult> find_genotype_calls(BrapiTools& tools, const FindCallsArgs& args,
@@ -88,77 +77,52 @@ Result<CallFindResult> find_genotype_calls(BrapiTools& tools, const FindCallsArg
                                .call_sets = list_of(args.callSetDbIds),
                                .variants = list_of(args.variantDbIds),
                                .max_calls = find_call->connection->limits().max_calls};
-  const auto take = [&](const json::object& row) {
-    return row.contains("genotype") ? find_call->take(with_listed_values(row))
-                                    : find_call->take(row);
+  const brapi::Dialect& dialect = find_call->connection->dialect();
+  const brapi::TakeRow take = [&](const json::object& row) {
+    warn_if_dosage(brapi::text_of_call(row), dialect, find_call->caveats);
+    return find_call->take(with_standard_call(row, dialect));
   };
+  const brapi::CallTakers takers{.call = take, .variant = [&](const brapi::VariantCalls& row) {
+                                   return take_as_calls(row, take);
+                                 }};
   const brapi::FetchedCalls found =
-      TRY(find_calls(*find_call->connection, query, take, call.work()));
+      TRY(find_calls(*find_call->connection, query, takers, call.work()));
   return CallFindResult{
       .found = {TRY(find_call->finish(static_cast<const brapi::FetchedRows&>(found)))},
       .callFormatting = found.format};
 }
 
-Result<void> add_text(const ExportArgs& args, brapi::GenotypeMatrix& matrix, MatrixExport& result) {
-  const std::optional<int> ploidy =
-      args.ploidy->transform([](std::int64_t count) { return static_cast<int>(count); });
-  if (*args.format == "vcf") result.vcf = TRY(as_vcf(matrix, ploidy));
-  if (*args.format == "vcf-lite") result.vcf = as_vcf_lite(matrix);
-  if (*args.format == "plink") {
-    brapi::PlinkText text = TRY(as_plink(matrix, ploidy));
-    result.ped = std::move(text.ped);
-    result.map = std::move(text.map);
-  }
-  return {};
-}
-
-Result<MatrixExport> export_matrix(BrapiTools& tools, const ExportArgs& args, Call& call) {
-  const brapi::ConnectionPtr connection = TRY(connection_for(tools, *args.alias, call));
-  const auto within = [](const IntegerArg& wanted, std::size_t cap) {
-    return std::min(static_cast<std::size_t>(wanted->value_or(kMaxSafeInteger)), cap);
-  };
-  const brapi::CallQuery query{.variant_sets = {*args.variantSetDbId},
-                               .germplasm = list_of(args.germplasmDbIds),
-                               .max_calls = within(args.maxCalls, connection->limits().max_calls),
-                               .prefer_matrix = true};
-  brapi::GenotypeMatrix matrix = TRY(fetch_matrix(
-      *connection, query, within(args.maxColumns, connection->limits().max_columns), call.work()));
-  MatrixExport result{.alias = connection->alias(),
-                      .format = *args.format,
-                      .rowCount = std::ssize(matrix.samples),
-                      .columnCount = std::ssize(matrix.variants),
-                      .callFormatting = matrix.format};
-  if (*args.format != "matrix-json")
-    TRY(fetch_variant_positions(*connection, *args.variantSetDbId, matrix, call.work()));
-  TRY(add_text(args, matrix, result));
-  ResultTable table(tools, *connection, call);
-  TRY(write_table(matrix, *TRY(table.begin())));
-  result.dataframe = TRY(table.finish(matrix.caveats));
-  for (std::size_t i = 0; i < matrix.variants.size(); ++i)
-    result.variantColumnLegend[table.column_name(i + 1)] = matrix.variants[i];
-  if (!matrix.sample_names.empty()) result.callSetNames = matrix.sample_names;
-  result.truncated = matrix.caveats.incomplete();
-  result.caveats = matrix.caveats.keys();
-  return result;
-}
-
 }  // namespace
+
+brapi::DecodeOptions decode_options(const IntegerArg& ploidy, const TextArg& dosage_allele) {
+  using brapi::DosageAllele;
+  return {.ploidy = ploidy->transform([](std::int64_t count) { return static_cast<int>(count); }),
+          .dosage_allele = dosage_allele->transform([](const std::string& name) {
+            return name.starts_with("ref") ? DosageAllele::reference : DosageAllele::alternate;
+          })};
+}
+
+brapi::CallQuery whole_set_query(const brapi::Connection& connection,
+                                 const std::string& variant_set, const TextListArg& germplasm,
+                                 const IntegerArg& max_calls) {
+  const std::size_t limit = connection.limits().max_loaded_calls;
+  const auto wanted = static_cast<std::size_t>(max_calls->value_or(kMaxSafeInteger));
+  return {.variant_sets = {variant_set},
+          .germplasm = list_of(germplasm),
+          .max_calls = std::min(wanted, limit),
+          .refuse_more = wanted > limit,
+          .prefer_matrix = true};
+}
 
 void add_genotype_tools(runtime::Registry& registry, BrapiTools& tools) {
   registry.add(within_budget(
       tools,
       runtime::make_tool(read_tool_info("find_genotype_calls",
-                                        "Fetch genotype calls, a row each; give a filter. For a "
-                                        "matrix, use brapi_export_genotype_matrix."),
+                                        "Fetch some genotype calls, a row each; give a filter. For "
+                                        "a whole set, use brapi_load_genotypes."),
                          tools, find_genotype_calls)));
-  runtime::ToolInfo exporting = read_tool_info(
-      "export_genotype_matrix",
-      "Make a call set by variant dataframe to query, and VCF or PLINK text if asked. Its "
-      "germplasmDbId column holds call set ids.");
-  exporting.background = true;
-  registry.add(
-      within_budget(tools, runtime::make_tool(std::move(exporting), tools, export_matrix),
-                    [](const json::object& arguments) { return arguments.contains("maxCalls"); }));
+  add_load_genotypes_tool(registry, tools);
+  add_export_genotypes_tool(registry, tools);
 }
 
 }  // namespace labport::tools::breeding

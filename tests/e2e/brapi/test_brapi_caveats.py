@@ -55,7 +55,7 @@ def test_a_record_whose_attributes_end_early_is_incomplete(breeder):
 
 @pytest.mark.parametrize(
     ("dimension", "warning"),
-    [("variants", "3 variants of a reported 9"), ("callsets", "4 of a reported 12 call sets")],
+    [("variants", "3 came of a reported 9"), ("callsets", "4 came of a reported 12")],
 )
 def test_an_allele_matrix_that_ends_before_its_total_is_incomplete(breeder, dimension, warning):
     lab = breeder(without=CALLS, matrix_overstated=dimension)

@@ -1,13 +1,10 @@
 """Genotype calls and their exports, which bcftools and PLINK must read as the source has them."""
 
-import shutil
-import subprocess
-
 import pytest
 from brapi_data import DIPLOID, GENOTYPED, TETRAPLOID, Builder, crop_data, markers_of, sample_of
 from brapi_fixtures import UNVERIFIED, mentions, truncated, warned
 from brapi_server import CALLS, MATRIX, html
-from harness import PATIENCE
+from genotype_readers import program
 
 BY_CALLS, BY_MATRIX = {"without": MATRIX}, {"without": CALLS}
 ROUTES = {
@@ -45,10 +42,10 @@ def export(lab, form, key="diploid", **arguments):
 def cells(lab, result):
     legend = result["variantColumnLegend"]
     return {
-        (legend.get(column, column), row["germplasmDbId"]): value
+        (legend.get(column, column), row["callSetDbId"]): value
         for row in lab.query(result["dataframe"])
         for column, value in row.items()
-        if column != "germplasmDbId"
+        if column in legend
     }
 
 
@@ -103,6 +100,18 @@ def test_calls_can_be_narrowed(breeder, route):
     lab.fails("no_filters", "find_genotype_calls")
 
 
+def test_germplasm_is_the_line_of_a_call_set_or_null(breeder):
+    def edit(noun, row):
+        shown = noun == "callsets" and row["callSetDbId"] != "g4-dna"
+        return row | {"germplasmDbId": row["callSetDbId"][:2]} if shown else row
+
+    lab = breeder(edit=edit)
+    result = export(lab, "matrix-json")
+    rows = lab.query(result["dataframe"], "SELECT callSetDbId, germplasmDbId FROM t")
+    assert [row["germplasmDbId"] for row in rows] == ["g1", "g2", "g3", None]
+    assert warned(result, "germplasm of 1 call sets")
+
+
 def test_a_server_without_calls_is_refused(breeder):
     breeder(without=CALLS | MATRIX).error("find_genotype_calls", variantSetDbId="diploid")
 
@@ -131,6 +140,7 @@ def test_a_failed_page_of_calls_is_not_passed_off_as_missing_calls(breeder):
     lab.remote.fail("/search/calls", html(500, "Server Error"), method="POST", page=1)
     result = export(lab, "vcf")
     assert truncated(result) and warned(result, "page 1")
+    assert vcf_calls(result["vcf"]) == source({"m1": DIPLOID["m1"]})
 
 
 @pytest.mark.parametrize("key", SETS)
@@ -191,7 +201,7 @@ def test_samples_are_named_by_id_and_their_names_are_given(breeder):
 
 
 @pytest.mark.parametrize(("key", "ploidy"), [("diploid", 2), ("tetraploid", 4)])
-def test_a_dosage_stays_one_until_the_ploidy_is_given(breeder, key, ploidy):
+def test_a_dosage_stays_one_until_its_allele_and_ploidy_are_known(breeder, key, ploidy):
     lab = breeder(dialect="breedbase")
     assert lab.call("find_genotype_calls", variantSetDbId=key)["totalCount"] == 4 * len(SETS[key])
     table = cells(lab, export(lab, "matrix-json", key))
@@ -202,28 +212,19 @@ def test_a_dosage_stays_one_until_the_ploidy_is_given(breeder, key, ploidy):
     for record in vcf_records(export(lab, "vcf", key)["vcf"]):
         assert record["FORMAT"] == "GT:DS"
         assert all(cell.startswith(".:") for cell in list(record.values())[9:])
+    known = {"dosageAllele": "alternate"}
     if ploidy == 2:
-        assert mentions(export(lab, "plink", key)["warnings"], "ploidy 2")
+        assert mentions(export(lab, "plink", key, **known)["warnings"], "ploidy 2")
     else:
-        lab.fails(
-            "ploidy_unsupported", "export_genotype_matrix", variantSetDbId=key, format="plink"
-        )
-    assert vcf_calls(export(lab, "vcf", key, ploidy=ploidy)["vcf"]) == source(SETS[key])
+        arguments = {"variantSetDbId": key, "format": "plink"} | known
+        lab.fails("ploidy_unsupported", "export_genotype_matrix", **arguments)
+    assert vcf_calls(export(lab, "vcf", key, ploidy=ploidy, **known)["vcf"]) == source(SETS[key])
 
 
 def test_positions_that_cannot_be_had_are_reported(breeder):
     lab = breeder(without=MATRIX | {"variants", "search/variants"})
     result = export(lab, "vcf-lite")
     assert {record["POS"] for record in vcf_records(result["vcf"])} == {"."} and result["warnings"]
-
-
-def program(name, *arguments, cwd):
-    if not shutil.which(name):
-        pytest.skip(f"needs Debian's {name}")
-    command = [name, *arguments]
-    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, timeout=PATIENCE)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done
 
 
 def counted_by_bcftools(result, folder):
@@ -269,8 +270,8 @@ def counted_by_plink(result, folder):
 def test_other_programs_find_the_sources_frequencies(breeder, tmp_path, key, form, count, route):
     variants = SETS.get(key) or markers_of(key)[1]
     lab = breeder(None if key in SETS else crop_data(key), **route)
-    ploidy = {"ploidy": 4 if key == "potato" else 2} if "dialect" in route else {}
-    result = export(lab, form, key, maxCalls=100_000, **ploidy)
+    dosages = {"ploidy": 4 if key == "potato" else 2, "dosageAllele": "alternate"}
+    result = export(lab, form, key, maxCalls=100_000, **dosages if "dialect" in route else {})
     texts = {name: "".join(calls) for name, (_, _, calls) in variants.items()}
     expected = {name: (x.count("1"), x.count("0") + x.count("1")) for name, x in texts.items()}
     assert count(result, tmp_path) == expected and not truncated(result)

@@ -27,14 +27,21 @@ def test_a_matrix_of_thousands_of_markers_is_stored(breeder):
 @pytest.mark.parametrize(
     ("calls", "genotypes", "doubt"),
     [
-        (["0", "1", "2"], ["0/0", "0/1", "1/1"], "dosages"),
+        (["0", "1", "2"], ["0/0", "0/1", "1/1"], "ploidy 2"),
         (["AA", "R", "GG", "--", "Fail"], ["0/0", "0/1", "1/1", ".", "."], "none of their"),
     ],
 )
 def test_no_code_becomes_an_allele_that_the_marker_lacks(breeder, calls, genotypes, doubt):
-    result = exported(breeder(markers(calls), without=BY_CALLS), "vcf", ploidy=2)
+    result = exported(breeder(markers(calls), without=BY_CALLS), "vcf", dosageAllele="alt")
     fields = result["vcf"].splitlines()[-1].split("\t")
     assert (fields[4], fields[9:]) == ("G", genotypes) and mentions(result["warnings"], doubt)
+
+
+def test_numbers_are_never_guessed_to_be_dosages(breeder):
+    lab = breeder(markers(["0", "1", "2"]), without=BY_CALLS)
+    lab.fails("dosage_allele_unknown", "export_genotype_matrix", variantSetDbId="set", format="vcf")
+    result = exported(breeder(markers(["0", "1"]), without=BY_CALLS), "vcf", ploidy=2)
+    assert result["vcf"].endswith("GT\t0\t1\n") and mentions(result["warnings"], "not a dosage")
 
 
 @pytest.mark.parametrize("failure", [reply(envelope(None, error="timeout")), reply("no", 400)])

@@ -139,7 +139,7 @@ def test_divbrowse_rows_beside_an_error_are_no_answer(divbrowse):
 def test_divbrowse_calls_are_those_of_the_file_though_transposed(divbrowse):
     """Only the first 20 markers were recorded for every line."""
     result = divbrowse.call("export_genotype_matrix", variantSetDbId="all", format="matrix-json")
-    rows = {row["germplasmDbId"]: row for row in divbrowse.query(result["dataframe"])}
+    rows = {row["callSetDbId"]: row for row in divbrowse.query(result["dataframe"])}
     columns = {variant: column for column, variant in result["variantColumnLegend"].items()}
     letters = {"0/0": "A", "1/1": "B"} | dict.fromkeys([None, ".", "./.", "-1/-1"], "NA")
     markers = table("steptoe-morex/markers.tsv")[:20]

@@ -67,6 +67,7 @@ def dataframe_calls(barley):
         "brapi_find_observations": {"studies": studies},
         "brapi_find_variants": {"variantSets": ["barley"]},
         "brapi_find_genotype_calls": markers,
+        "brapi_load_genotypes": markers,
         "brapi_export_genotype_matrix": markers | {"format": "vcf"},
         "brapi_build_phenotype_matrix": {"studies": studies},
         "brapi_walk_pedigree": {"germplasmDbIds": [*lines[:19], "absent"]} | spilt,

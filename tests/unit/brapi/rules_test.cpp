@@ -3,29 +3,11 @@
 
 #include "brapi/connection/aliases.h"
 #include "brapi/connection/dialect.h"
-#include "brapi/genotypes/formats.h"
 #include "brapi/query/images.h"
 #include "support/results.h"
 
 namespace labport::test {
 namespace {
-
-RC_GTEST_PROP(Vcf, EveryDosageKeepsItsCountAndAnyNameIsOneField, (const std::string& name)) {
-  const int ploidy = *rc::gen::inRange(1, 9);
-  const int dosage = *rc::gen::inRange(0, ploidy + 1);
-  brapi::GenotypeMatrix matrix{.samples = {"s" + name},
-                               .variants = {"v" + name},
-                               .calls = {{{0, std::to_string(dosage)}}},
-                               .sites = {{.chromosome = name, .position = 1}},
-                               .dosages = true};
-  const std::string text = value_of(as_vcf(matrix, ploidy));
-  const std::string body = text.substr(text.find("\n#CHROM\t") + 1);
-  RC_ASSERT(std::ranges::count(body, '\n') == 2);
-  RC_ASSERT(std::ranges::count(body, '\t') == 18);
-  const std::string call = body.substr(body.rfind('\t'));
-  RC_ASSERT(std::ranges::count(call, '1') == dosage);
-  RC_ASSERT(std::ranges::count(call, '0') == ploidy - dosage);
-}
 
 RC_GTEST_PROP(Query, AnyKeyAndValueComeBack, (const std::string& key, const std::string& value)) {
   const json::object parsed =
