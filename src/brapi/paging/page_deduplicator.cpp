@@ -14,51 +14,42 @@ constexpr std::int64_t kLookedAtPerRow = 10;
 }  // namespace
 
 PageDeduplicator::PageDeduplicator(const PagerOptions& options, bool several_listings)
-    : options_(options),
-      max_rows_(static_cast<std::int64_t>(options.max_rows)),
-      merges_units_(options.id == kToleratedQuirks.repeated_row_id) {
+    : options_(options), max_rows_(static_cast<std::int64_t>(options.max_rows)) {
   if (several_listings) taken_.emplace(options.id, options.remembered_rows);
+  if (options.id == kToleratedQuirks.repeated_row_id) units_.emplace(options.take);
 }
 
-void PageDeduplicator::merge_repeated_unit(const json::value& unit) {
-  const auto place = unit_positions_.find(listing_->seen.id_of(unit));
-  if (place == unit_positions_.end()) return;
-  std::string& text = units_[place->second];
-  json::object whole = parse_json(text).value().as_object();
-  for (const std::string_view key : words_of(kToleratedQuirks.merged_lists)) {
-    for (const json::value& item : array_at(unit.get_object(), key)) {
-      json::array& items =
-          whole[key].is_array() ? whole[key].get_array() : whole[key].emplace_array();
-      if (!std::ranges::contains(items, item)) items.push_back(item);
-    }
-  }
-  text = to_text(whole);
+void PageDeduplicator::begin_listing() {
+  listing_.emplace(options_);
+  if (units_) units_->begin_listing();
 }
 
-std::vector<json::value*> PageDeduplicator::new_rows(json::array& rows, std::int64_t number) {
+PageDeduplicator::SortedRows PageDeduplicator::sort_rows(json::array& rows, std::int64_t number) {
   ListingState& listing = *listing_;
-  std::vector<json::value*> fresh;
+  SortedRows sorted;
   std::int64_t from_other_pages = 0;
   std::int64_t again = 0;
-  std::int64_t changed = 0;
+  bool ids_show_replay = true;
   for (json::value& row : rows) {
     const SeenRows::Occurrence occurrence = listing.seen.add(row, number);
+    ids_show_replay = ids_show_replay && occurrence.has_id && !(units_ && occurrence.repeated);
     if (!occurrence.repeated) {
-      fresh.push_back(&row);
+      sorted.fresh.push_back(&row);
     } else if (occurrence.differs) {
-      ++changed;
+      sorted.changed.push_back(&row);
     } else {
       ++(occurrence.page == number ? again : from_other_pages);
     }
   }
-  listing.replay = fresh.empty() && changed == 0;
+  listing.replay =
+      (sorted.fresh.empty() && sorted.changed.empty()) ||
+      (!ids_show_replay && !listing.pages.insert(std::hash<json::array>()(rows)).second);
   if (listing.replay) return {};
-  listing.distinct += std::ssize(fresh);
-  listing.listed_again += again + changed;
+  listing.distinct += std::ssize(sorted.fresh);
+  listing.listed_again += again + std::ssize(sorted.changed);
   listing.overlapped = listing.overlapped || from_other_pages > 0;
-  duplicates_ += again + from_other_pages + (merges_units_ ? changed : 0);
-  conflicts_ += merges_units_ ? 0 : changed;
-  return fresh;
+  duplicates_ += again + from_other_pages;
+  return sorted;
 }
 
 // Rows are compared by content, as a row may have no id, or one that is unique only in its study.
@@ -90,22 +81,17 @@ Result<void> PageDeduplicator::deliver(json::value& row) {
     return {};
   }
   ++result_.rows;
-  if (!merges_units_) return options_.take(row);
-  if (std::string id = listing_->seen.id_of(row); !id.empty())
-    unit_positions_[std::move(id)] = units_.size();
-  units_.push_back(to_text(row));
+  if (!units_) return options_.take(row);
+  units_->add(std::move(row));
   return {};
 }
 
 Result<std::int64_t> PageDeduplicator::add(ListPage& page, std::int64_t number) {
   if (page.row_count() == 0) return 0;
   json::array& rows = *page.reply.rows();
-  const auto lacks_id = [&](const json::value& row) { return listing_->seen.id_of(row).empty(); };
-  if (merges_units_ || std::ranges::any_of(rows, lacks_id)) {
-    listing_->replay = !listing_->pages.insert(std::hash<json::array>()(rows)).second;
-    if (listing_->replay) return 0;
-  }
-  std::vector<json::value*> fresh = new_rows(rows, number);
+  auto [fresh, changed] = sort_rows(rows, number);
+  if (listing_->replay) return 0;
+  if (units_) TRY(units_->begin_page(rows));
   const std::int64_t count = std::ssize(fresh);
   nulls_ += static_cast<std::int64_t>(
       std::erase_if(fresh, [](const json::value* row) { return row->is_null(); }));
@@ -113,12 +99,10 @@ Result<std::int64_t> PageDeduplicator::add(ListPage& page, std::int64_t number) 
   if (options_.drop_nonmatching) options_.drop_nonmatching(fresh);
   dropped_nonmatching_ = dropped_nonmatching_ || fresh.size() < before;
   for (json::value* row : fresh) TRY(deliver(*row));
-  if (merges_units_ && count < std::ssize(rows)) {
-    for (const json::value& row : rows) merge_repeated_unit(row);
-  }
+  for (const json::value* row : changed)
+    ++(units_ && units_->merge(row->get_object()) ? duplicates_ : conflicts_);
   looked_at_ += std::ssize(rows);
-  if (!full() && !listing_->replay &&
-      looked_at_ > std::max<std::int64_t>(max_rows_, 50'000) * kLookedAtPerRow) {
+  if (!full() && looked_at_ > std::max<std::int64_t>(max_rows_, 50'000) * kLookedAtPerRow) {
     result_.capped = true;
     caveats().add({.severity = Severity::missing_rows,
                    .kind = "row_cap",
@@ -127,7 +111,7 @@ Result<std::int64_t> PageDeduplicator::add(ListPage& page, std::int64_t number) 
                                        looked_at_, options_.cap_advice)});
   }
   // A page that only adds to known units counts as new, so that it does not end the list.
-  return merges_units_ && !listing_->replay ? std::max<std::int64_t>(count, 1) : count;
+  return units_ ? std::max<std::int64_t>(count, 1) : count;
 }
 
 void PageDeduplicator::end_listing(std::optional<std::int64_t> stated_total) {
@@ -135,14 +119,11 @@ void PageDeduplicator::end_listing(std::optional<std::int64_t> stated_total) {
 }
 
 Result<PagerResult> PageDeduplicator::finish() {
-  for (const std::string& text : units_) {
-    json::value unit = TRY(parse_json(text));
-    TRY(options_.take(unit));
-  }
+  if (units_) TRY(units_->finish());
   if (duplicates_ > 0) {
     caveats().add({.kind = "duplicate_rows",
                    .text = fmt::format("{} duplicate rows were {}.", duplicates_,
-                                       merges_units_ ? "merged into their units" : "removed")});
+                                       units_ ? "merged into their units" : "removed")});
   }
   if (conflicts_ > 0) {
     caveats().add(

@@ -2,13 +2,13 @@
 // cap.
 #pragma once
 
-#include <map>
 #include <optional>
 #include <set>
 #include <string>
 
 #include "brapi/paging/pager.h"
 #include "brapi/paging/seen_rows.h"
+#include "brapi/paging/unit_merger.h"
 
 namespace labport::brapi {
 
@@ -22,7 +22,7 @@ class PageDeduplicator {
   [[nodiscard]] const PagerOptions& options() const { return options_; }
   [[nodiscard]] Caveats& caveats() { return result_.caveats; }
 
-  void begin_listing() { listing_.emplace(options_); }
+  void begin_listing();
   // Passes on the page's rows. Returns how many of them were new to the current listing.
   [[nodiscard]] Result<std::int64_t> add(ListPage& page, std::int64_t number);
   void end_listing(std::optional<std::int64_t> stated_total);
@@ -55,18 +55,18 @@ class PageDeduplicator {
     bool replay = false;
   };
 
-  [[nodiscard]] std::vector<json::value*> new_rows(json::array& rows, std::int64_t number);
+  struct SortedRows {
+    std::vector<json::value*> fresh;
+    std::vector<const json::value*> changed;  // Repeats of an id, with other content.
+  };
+
+  [[nodiscard]] SortedRows sort_rows(json::array& rows, std::int64_t number);
   [[nodiscard]] Result<void> deliver(json::value& row);
   [[nodiscard]] bool came_in_earlier_listing(const json::value& row);
-  void merge_repeated_unit(const json::value& unit);
 
   const PagerOptions& options_;
   const std::int64_t max_rows_;
-  // Units wait here as JSON text until finish(), since a later row may add to one. See
-  // ToleratedQuirks::repeated_row_id.
-  const bool merges_units_;
-  std::vector<std::string> units_;
-  std::map<std::string, std::size_t> unit_positions_;
+  std::optional<UnitMerger> units_;  // Only for a list of observation units.
   std::optional<ListingState> listing_;
   std::optional<SeenRows> taken_;  // The rows of all listings, if there are several.
   boost::unordered_flat_map<std::size_t, std::int64_t>
