@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/caveats.h"
+#include "base/row_sink.h"
 #include "brapi/connection/connection.h"
 #include "brapi/pedigree/relatives.h"
 
@@ -20,6 +21,7 @@ struct PedigreeNode {
   std::int64_t depth = 0;  // The fewest generations from a root.
   bool isRoot = false;
   NodeRole direction{};
+  Omittable<bool> hasMore;  // True if the walk stopped short of some of its relatives.
 };
 
 // `from` is the parent, or the child, of `to`.
@@ -33,27 +35,49 @@ struct PedigreeEdge {
 struct Pedigree {
   std::vector<PedigreeNode> nodes;  // By depth, then id.
   std::vector<PedigreeEdge> edges;
-  std::int64_t leaves = 0;
+  std::int64_t leaves = 0;     // Nodes that have no further relatives.
   std::int64_t dead_ends = 0;  // Nodes whose look-up failed.
-  std::int64_t cycles = 0;     // See count_cycles().
+  std::int64_t cycles = 0;     // See lines_closing_cycles().
   Caveats caveats;
 };
 
-inline constexpr std::size_t kMostPedigreeNodes = 1000;
+struct WalkLimits {
+  std::int64_t depth = 0;
+  std::size_t nodes = 1000;
+};
 
-// Walks breadth first from `roots`.
-// `both` is the ancestors and the descendants of the roots, not their other kin.
-[[nodiscard]] Result<Pedigree> walk_pedigree(const Connection& connection,
-                                             const std::vector<std::string>& roots,
-                                             Direction direction, std::int64_t max_depth,
-                                             const Work& work);
+inline constexpr WalkLimits kWholePedigree{.depth = kMostLinesInWholePedigree,
+                                           .nodes = kMostLinesInWholePedigree};
 
-// The same from any sources. A direction whose source is null is not walked.
+// Walks breadth first from `roots`. A direction whose source is null is not walked. Both together
+// give the ancestors and the descendants of the roots, not their other kin. Relatives beyond the
+// limits count as missing rows, so the last generation is looked up too.
 [[nodiscard]] Result<Pedigree> walk_relatives(RelativesSource* parents, RelativesSource* progeny,
                                               const std::vector<std::string>& roots,
-                                              std::int64_t max_depth);
+                                              WalkLimits limits);
 
-// Counts the links that make a line its own ancestor. A shared ancestor makes none.
-[[nodiscard]] std::int64_t count_cycles(const std::vector<PedigreeEdge>& edges);
+// The lines with a parent that closes a cycle, once for each such link. A shared ancestor makes
+// none.
+[[nodiscard]] std::vector<std::string> lines_closing_cycles(const std::vector<PedigreeEdge>& edges);
+
+// A server's parents and progeny, for one walk. `connection` and `work` must outlive it.
+class PedigreeWalker {
+ public:
+  PedigreeWalker(const Connection& connection, const Work& work)
+      : parents_(connection, RelativeKind::parents, caveats_, work),
+        progeny_(connection, RelativeKind::progeny, caveats_, work) {}
+
+  [[nodiscard]] Result<Pedigree> walk(const std::vector<std::string>& roots, Direction direction,
+                                      WalkLimits limits);
+
+  // The same for every generation. It also writes the table of parent_table.h.
+  [[nodiscard]] Result<Pedigree> walk_whole(const std::vector<std::string>& roots,
+                                            Direction direction, RowSink& sink);
+
+ private:
+  Caveats caveats_;
+  RelativesLookup parents_;
+  RelativesLookup progeny_;
+};
 
 }  // namespace labport::brapi

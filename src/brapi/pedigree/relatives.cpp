@@ -1,6 +1,8 @@
 #include "brapi/pedigree/relatives.h"
 
 #include <algorithm>
+#include <atomic>
+#include <bit>
 #include <ranges>
 
 #include "base/parallel.h"
@@ -11,9 +13,11 @@
 namespace labport::brapi {
 namespace {
 
-// The cap on one fetch, several times that on a walk. A node past it is asked for again if needed.
+// The cap on one listing. A node past it is asked for again if needed.
 constexpr std::size_t kMostNodesAtOnce = 5000;
-constexpr std::size_t kMostIdsShown = 5;
+constexpr std::size_t kMostIdsInSearch = 1000;
+constexpr std::size_t kGetsInBatchPerSlot = 8;
+constexpr std::size_t kMostFailuresInARow = 25;
 
 const char* key_of(RelativeKind link) {
   return link == RelativeKind::parents ? "parents" : "progeny";
@@ -37,14 +41,16 @@ Result<LineRecord> fetch_line_record(Endpoint& endpoint, const std::string& path
   const std::int64_t page_size = std::ssize(progeny);
   // A total of 1 may count the record itself.
   if (kind == RelativeKind::parents || total <= std::max<std::int64_t>(page_size, 1)) return record;
-  const auto wanted = std::min(static_cast<std::size_t>(total), kMostNodesAtOnce);
+  const auto wanted = std::min(static_cast<std::size_t>(total), kMostLinesInWholePedigree);
+  auto seen = progeny | std::views::transform([](const json::value& one) { return to_text(one); }) |
+              std::ranges::to<std::set>();
   for (std::int64_t page = 1; page_size > 0 && progeny.size() < wanted; ++page) {
     const Result<Reply> next =
         endpoint.send({.path = path, .query = {{"page", page}, {"pageSize", page_size}}}, work);
     if (!next) break;
     const std::size_t before = progeny.size();
     for (const json::value& child : as_list(member(next->result(), {"progeny"}))) {
-      if (!std::ranges::contains(progeny, child)) progeny.push_back(child);
+      if (seen.insert(to_text(child)).second) progeny.push_back(child);
     }
     if (progeny.size() == before) break;
   }
@@ -59,6 +65,19 @@ Result<LineRecord> fetch_line_record(Endpoint& endpoint, const std::string& path
 }
 
 }  // namespace
+
+std::string first_few(std::span<const std::string> ids) {
+  constexpr std::size_t kMostShown = 5;
+  if (ids.size() <= kMostShown) return join(ids, ", ");
+  return join(ids.first(kMostShown), ", ") + " and more";
+}
+
+bool is_unknown_relative(const json::object& relative) {
+  const std::string id = text_at(relative, "germplasmDbId");
+  const std::string name = text_at(relative, "germplasmName");
+  if (id == "0" && name.empty()) return false;
+  return (is_missing(id) || id == "0") && (is_missing(name) || to_lower(trim(name)) == "unknown");
+}
 
 std::string RelativesLookup::single_line_path() const {
   return link_ == RelativeKind::parents ? "pedigree" : "progeny";
@@ -82,30 +101,46 @@ void RelativesLookup::store_node(const std::string& id, const json::object& node
   }
 }
 
-Result<void> RelativesLookup::fetch_from_list(const std::vector<std::string>& ids,
-                                              std::int64_t depth) {
+bool RelativesLookup::searches() const {
+  return connection_.can_search("pedigree") && !search_failed_;
+}
+
+std::vector<ListRequest> RelativesLookup::listings_for(std::span<const std::string> ids,
+                                                       std::int64_t depth) const {
   const bool up = link_ == RelativeKind::parents;
-  const bool search = connection_.can_search("pedigree") && !search_failed_;
-  if (!search && (!connection_.offers("pedigree") || list_failed_)) return {};
+  depth = std::min(depth, useful_depth_);
+  // Each generation may double a search's reply, which should stay near a page.
+  if (searches())
+    depth = std::min<std::int64_t>(depth, std::bit_width(kMostIdsInSearch / ids.size()));
   const json::object options{{"includeParents", up},
                              {"includeProgeny", !up},
                              {up ? "pedigreeDepth" : "progenyDepth", depth}};
   std::vector<ListRequest> listings;
-  if (search) {
-    listings.emplace_back("/search/pedigree", options, true).parameters["germplasmDbIds"] =
-        to_json(ids);
+  if (searches()) {
+    for (const auto some : ids | std::views::chunk(kMostIdsInSearch)) {
+      listings.emplace_back("/search/pedigree", options, true).parameters["germplasmDbIds"] =
+          json::array(some.begin(), some.end());
+    }
   } else {
     for (const std::string& id : ids)
       listings.emplace_back("/pedigree", options).parameters["germplasmDbId"] = id;
   }
-  const std::set asked(ids.begin(), ids.end());
+  return listings;
+}
+
+Result<void> RelativesLookup::fetch_batch(std::span<const std::string> ids, std::int64_t depth) {
+  const std::vector<ListRequest> listings = listings_for(ids, depth);
+  const std::set<std::string_view> asked(ids.begin(), ids.end());
+  const std::size_t known_before = known_.size() + links_unknown_.size();
+  std::size_t received = 0;
   std::map<std::string, json::object> without_links;
   const auto take = [&](json::value& node) -> Result<void> {
     const std::string id = text_of(member(node, {"germplasmDbId"}));
     const json::value& links = member(node, {key_of(link_)});
     if (id.empty()) return {};
     shows_links_ = shows_links_ || links.is_array();
-    if (!as_list(links).empty() || (asked.contains(id) && links.is_array())) {
+    const bool whole = asked.contains(id) || connection_.dialect().pedigree_nodes_are_whole;
+    if (!as_list(links).empty() || (whole && links.is_array())) {
       store_node(id, node.get_object());
     } else if (asked.contains(id)) {
       without_links.emplace(id, detached_copy(node.get_object()));
@@ -115,31 +150,65 @@ Result<void> RelativesLookup::fetch_from_list(const std::vector<std::string>& id
     }
     return {};
   };
-  const Result<PagerResult> paged = fetch_all_pages(*connection_.endpoint, listings,
-                                                    {.id = "germplasmDbId",
-                                                     .page_size = connection_.limits().page_size,
-                                                     .max_rows = kMostNodesAtOnce,
-                                                     .trust_total = true,
-                                                     .take = take},
-                                                    work_.silent());
+  const Result<PagerResult> paged = fetch_all_pages(
+      *connection_.endpoint, listings,
+      {.id = "germplasmDbId",
+       .page_size = connection_.limits().page_size,
+       .max_rows = kMostNodesAtOnce * listings.size(),
+       .trust_total = true,
+       .drop_nonmatching = [&](std::vector<json::value*>& rows) { received += rows.size(); },
+       .take = take},
+      work_.silent());
   TRY(work_.check());
   // A node without the key has no relatives, unless this route never shows any and another does.
   if (shows_links_ || !connection_.offers("germplasm/{}/" + single_line_path())) {
     for (const auto& [id, node] : without_links) store_node(id, node);
   }
+  // Where lines share their relatives, deep replies bring the same nodes again and again.
+  const bool mostly_repeats = 4 * (known_.size() + links_unknown_.size() - known_before) < received;
+  useful_depth_ = std::clamp<std::int64_t>(mostly_repeats ? useful_depth_ / 2 : useful_depth_ + 1,
+                                           1, kMostGenerationsAtOnce);
   if (paged) return {};
   last_failure_ = paged.error().message;
-  (search ? search_failed_ : list_failed_) = true;
-  return fetch_from_list(ids, depth);
+  (searches() ? search_failed_ : list_failed_) = true;
+  return fetch_from_list({ids.begin(), ids.end()}, depth);
+}
+
+// In batches, as each may answer for lines of the next.
+Result<void> RelativesLookup::fetch_from_list(const std::vector<std::string>& ids,
+                                              std::int64_t depth) {
+  auto next = ids.begin();
+  while (searches() || (connection_.offers("pedigree") && !list_failed_)) {
+    const std::size_t size =
+        connection_.limits().concurrency * (searches() ? kMostIdsInSearch : kGetsInBatchPerSlot);
+    std::vector<std::string> batch;
+    for (; next != ids.end() && batch.size() < size; ++next) {
+      if (!known_.contains(*next)) batch.push_back(*next);
+    }
+    if (batch.empty()) break;
+    TRY(fetch_batch(batch, depth));
+  }
+  return {};
 }
 
 Result<void> RelativesLookup::fetch_one_by_one(const std::vector<std::string>& ids) {
   if (!connection_.offers("germplasm/{}/" + single_line_path())) return {};
   std::vector<Result<LineRecord>> records(ids.size());
+  // A server that has stopped answering is not asked for each of thousands of lines.
+  std::atomic<std::size_t> failures_in_a_row = 0;
   TRY(parallel_for(ids.size(), connection_.limits().concurrency, [&](std::size_t i) {
+    if (failures_in_a_row >= kMostFailuresInARow) {
+      records[i] = fail(kUnavailable, "The server failed {} times in a row.", kMostFailuresInARow);
+      return work_.check();
+    }
     records[i] =
         fetch_line_record(*connection_.endpoint,
                           path_of("germplasm", ids[i]) + '/' + single_line_path(), link_, work_);
+    if (records[i]) {
+      failures_in_a_row = 0;
+    } else if (!records[i].error().is(kNotFound)) {
+      ++failures_in_a_row;
+    }
     return work_.check();
   }));
   for (std::size_t i = 0; i < ids.size(); ++i) {
@@ -159,7 +228,7 @@ Result<void> RelativesLookup::fetch(std::vector<std::string> ids, std::int64_t d
   };
   drop_known();
   last_failure_.clear();
-  if (!ids.empty() && !links_unknown_.empty() && connection_.can_search("pedigree")) {
+  if (!ids.empty() && !links_unknown_.empty() && searches()) {
     // Ask also for the later generations whose links are unknown: they fit in the same search.
     links_unknown_.insert_range(ids);
     TRY(fetch_from_list(std::exchange(links_unknown_, {}) | std::ranges::to<std::vector>(), depth));
@@ -174,13 +243,11 @@ Result<void> RelativesLookup::fetch(std::vector<std::string> ids, std::int64_t d
   TRY(fetch_one_by_one(ids));
   drop_known();
   if (ids.empty()) return {};
-  const std::size_t count = ids.size();
-  ids.resize(std::min(count, kMostIdsShown));
   caveats_.add(
       {.severity = Severity::missing_rows,
        .kind = "relatives_unread",
-       .text = fmt::format("The {} of {} germplasm could not be read ({}{}). {}", key_of(link_),
-                           count, join(ids, ", "), count > ids.size() ? " and more" : "",
+       .text = fmt::format("The {} of {} germplasm could not be read ({}). {}", key_of(link_),
+                           ids.size(), first_few(ids),
                            last_failure_.empty() ? "The server gave no record." : last_failure_)});
   return {};
 }

@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,15 @@
 namespace labport::brapi {
 
 enum class RelativeKind : std::uint8_t { parents, progeny };
+
+inline constexpr std::size_t kMostLinesInWholePedigree = 100'000;
+
+// "a, b, c, d, e and more", for a message.
+[[nodiscard]] std::string first_few(std::span<const std::string> ids);
+
+// Whether the entry only holds the place of a parent that is not known. Taken for a line, it would
+// relate all the lines that have it.
+[[nodiscard]] bool is_unknown_relative(const json::object& relative);
 
 // The parents, or the progeny, of germplasm.
 class RelativesSource {
@@ -48,7 +58,13 @@ class RelativesLookup final : public RelativesSource {
   [[nodiscard]] std::optional<std::string> name_of(const std::string& id) const override;
 
  private:
+  static constexpr std::int64_t kMostGenerationsAtOnce = 10;
+
   [[nodiscard]] std::string single_line_path() const;
+  [[nodiscard]] bool searches() const;
+  [[nodiscard]] std::vector<ListRequest> listings_for(std::span<const std::string> ids,
+                                                      std::int64_t depth) const;
+  [[nodiscard]] Result<void> fetch_batch(std::span<const std::string> ids, std::int64_t depth);
   [[nodiscard]] Result<void> fetch_from_list(const std::vector<std::string>& ids,
                                              std::int64_t depth);
   [[nodiscard]] Result<void> fetch_one_by_one(const std::vector<std::string>& ids);
@@ -62,6 +78,7 @@ class RelativesLookup final : public RelativesSource {
   std::map<std::string, std::string> names_;
   std::set<std::string> links_unknown_;
   std::string last_failure_;
+  std::int64_t useful_depth_ = kMostGenerationsAtOnce;  // Lower while replies repeat known nodes.
   bool shows_links_ = false;
   bool search_failed_ = false;
   bool list_failed_ = false;

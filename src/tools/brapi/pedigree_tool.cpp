@@ -10,6 +10,8 @@ struct WalkArgs {
   Arg<std::vector<std::string>> germplasmDbIds{"The roots.", {.min = 1, .max = 20}};
   Arg<brapi::Direction> direction{"From the roots.", brapi::Direction::ancestors};
   Arg<std::int64_t> maxDepth{"Generations.", 3, {.min = 1, .max = 10}};
+  Arg<bool> whole{"Every generation, as a dataframe of line, parent1, parent2.", false};
+  NameArg name = dataframe_name_arg();
   IntegerArg loadLimit = load_limit_arg();
   TextArg alias = alias_arg();
 };
@@ -28,6 +30,7 @@ struct WalkReport {
   std::int64_t cycleCount = 0;
   std::int64_t deadEndCount = 0;
   bool truncated = false;
+  Omittable<workspace::Handle> dataframe;  // With `whole`, in place of the nodes and edges.
   Omittable<workspace::Handle> nodesDataframe;
   Omittable<workspace::Handle> edgesDataframe;
   Omittable<std::string> notice;  // Says if only some rows are shown.
@@ -52,25 +55,46 @@ std::size_t bytes_for_each_list(std::optional<std::size_t> budget, const Caveats
   return bytes_for_rows(*budget, caveats, handle_bytes) / 2;
 }
 
+// Without the nodes and edges themselves.
+WalkReport counts_of(const brapi::Pedigree& pedigree, const brapi::Connection& connection,
+                     const WalkArgs& args) {
+  return {.alias = connection.alias(),
+          .direction = *args.direction,
+          .maxDepth = *args.whole ? pedigree.nodes.back().depth : *args.maxDepth,
+          .nodeCount = std::ssize(pedigree.nodes),
+          .edgeCount = std::ssize(pedigree.edges),
+          .depthReached = pedigree.nodes.back().depth,
+          .rootCount = std::ranges::count_if(pedigree.nodes, &brapi::PedigreeNode::isRoot),
+          .leafCount = pedigree.leaves,
+          .cycleCount = pedigree.cycles,
+          .deadEndCount = pedigree.dead_ends,
+          .truncated = pedigree.caveats.incomplete(),
+          .caveats = pedigree.caveats.keys()};
+}
+
+Result<WalkReport> walk_whole(BrapiTools& tools, const brapi::Connection& connection,
+                              const WalkArgs& args, Call& call) {
+  ResultTable table(tools, connection, call);
+  RowSink& sink = *TRY(table.begin(*args.name));
+  const brapi::Pedigree pedigree =
+      TRY(brapi::PedigreeWalker(connection, call.work())
+              .walk_whole(*args.germplasmDbIds, *args.direction, sink));
+  WalkReport report = counts_of(pedigree, connection, args);
+  report.dataframe = TRY(table.finish(pedigree.caveats));
+  report.notice = "No nodes or edges are shown. The dataframe has each line with its parents.";
+  return report;
+}
+
 Result<WalkReport> walk(BrapiTools& tools, const WalkArgs& args, Call& call) {
+  if (*args.name && !*args.whole) return fail(kInvalidArguments, "`name` needs `whole`.");
   const brapi::ConnectionPtr connection = TRY(connection_for(tools, *args.alias, call));
-  brapi::Pedigree pedigree = TRY(walk_pedigree(*connection, *args.germplasmDbIds, *args.direction,
-                                               *args.maxDepth, call.work()));
-  WalkReport report{
-      .alias = connection->alias(),
-      .direction = *args.direction,
-      .maxDepth = *args.maxDepth,
-      .nodes = pedigree.nodes,
-      .edges = pedigree.edges,
-      .nodeCount = std::ssize(pedigree.nodes),
-      .edgeCount = std::ssize(pedigree.edges),
-      .depthReached = pedigree.nodes.back().depth,
-      .rootCount = std::ranges::count_if(pedigree.nodes, &brapi::PedigreeNode::isRoot),
-      .leafCount = pedigree.leaves,
-      .cycleCount = pedigree.cycles,
-      .deadEndCount = pedigree.dead_ends,
-      .truncated = pedigree.caveats.incomplete(),
-      .caveats = pedigree.caveats.keys()};
+  if (*args.whole) return walk_whole(tools, *connection, args, call);
+  brapi::Pedigree pedigree =
+      TRY(brapi::PedigreeWalker(*connection, call.work())
+              .walk(*args.germplasmDbIds, *args.direction, {.depth = *args.maxDepth}));
+  WalkReport report = counts_of(pedigree, *connection, args);
+  report.nodes = pedigree.nodes;
+  report.edges = pedigree.edges;
   const std::size_t max_bytes =
       bytes_for_each_list(brapi_result_budget(tools, call), pedigree.caveats);
   // The two tables come together, so that they can be joined.
@@ -95,14 +119,12 @@ Result<WalkReport> walk(BrapiTools& tools, const WalkArgs& args, Call& call) {
 }  // namespace
 
 void add_pedigree_tool(runtime::Registry& registry, BrapiTools& tools) {
-  registry.add(within_budget(
-      tools,
-      runtime::make_tool(
-          read_tool_info(
-              "walk_pedigree",
-              "Trace the ancestors or descendants of lines, to 1,000 nodes. An edge's `from` is "
-              "the parent or child of its `to`. Large walks give two dataframes to query."),
-          tools, walk)));
+  runtime::ToolInfo info = read_tool_info(
+      "walk_pedigree",
+      "Trace the ancestors or descendants of lines, to 1,000 nodes, or 100,000 if `whole`. An "
+      "edge's `from` is the parent or child of its `to`. Large walks give dataframes.");
+  info.background = true;
+  registry.add(within_budget(tools, runtime::make_tool(std::move(info), tools, walk)));
 }
 
 }  // namespace labport::tools::breeding

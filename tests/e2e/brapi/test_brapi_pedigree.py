@@ -6,6 +6,7 @@ import pytest
 from brapi_data import crop_data, parents_in
 from brapi_fixtures import truncated, warned
 from brapi_server import LINEAGE, PEDIGREE, Data, generated, html
+from breedbase import Database
 
 ROUTES = {
     "search": {"without": LINEAGE | {"pedigree"}, "page_cap": 2},
@@ -169,3 +170,78 @@ def test_the_potato_pedigree_is_that_of_the_file(walker):
     root = max(parents, key=lambda line: len(ancestors(parents, line, 10)))
     result, depths = walk(walker(crop_data("potato")), root, maxDepth=10)
     assert (depths, result["cycleCount"]) == (ancestors(parents, root, 10), 0)
+
+
+def test_a_walk_says_where_its_depth_stopped_it(walker):
+    data = Data()
+    data.add_pedigree({"a": ["b", "founder"], "b": ["c"]})
+    lab = walker(data)
+    result, _ = walk(lab, "a", maxDepth=1)
+    assert [node["germplasmDbId"] for node in result["nodes"] if node.get("hasMore")] == ["b"]
+    assert truncated(result) and warned(result, "maxDepth 1", "1 lines", "(b)")
+    assert result["leafCount"] == 1
+    result, _ = walk(lab, "a", maxDepth=2)
+    assert (truncated(result), result["leafCount"]) == (False, 2)
+
+
+def whole(lab, *roots, **arguments):
+    """The result, and the parents of every line."""
+    result = lab.call("walk_pedigree", germplasmDbIds=roots, whole=True, **arguments)
+    rows = lab.query(result["dataframe"], "SELECT line, parent1, parent2 FROM t")
+    assert len(rows) == result["nodeCount"]
+    return result, {row["line"]: [row["parent1"], row["parent2"]] for row in rows}
+
+
+def test_a_whole_pedigree_with_selfs_unknown_parents_and_a_cycle(walker):
+    parents = {f"f{n}": [f"f{n + 1}"] * 2 for n in range(24)}
+    parents |= {"f24": [None, "x"], "x": ["y", None], "y": ["x", "z"], "z": [None, None]}
+    data = Data()
+    data.add_pedigree(parents | {"sibling": ["f1", "z"]})
+    result, found = whole(walker(data), "f0", name="family")
+    assert (found, result["dataframe"]["tableName"]) == (parents, "family")
+    assert (result["cycleCount"], result["depthReached"], truncated(result)) == (1, 27, False)
+    assert warned(result, "its own ancestor")
+
+
+def test_whole_descendants_have_both_their_parents(walker):
+    result, found = whole(walker(), "g5", direction="descendants")
+    assert found == {"g5": [None, None], "g2": ["g4", "g5"], "g1": ["g2", "g3"]}
+    assert warned(result, "2 parents", "g3, g4") and not truncated(result)
+
+
+def test_a_whole_pedigree_with_a_failed_branch_names_it(breeder):
+    lab = breeder(without=PEDIGREE)
+    lab.remote.fail("/germplasm/g3/pedigree", html(503, "Down"))
+    result, found = whole(lab, "g1")
+    assert truncated(result) and warned(result, "(g3)", "503") and "g6" not in found
+
+
+def test_a_whole_pedigree_is_not_cut_at_a_thousand_lines(breeder):
+    lab = breeder(generated(pedigree=6001)).connected()
+    result, found = whole(lab, "n0")
+    assert found == {
+        f"n{n}": [f"n{2 * n + 1}", f"n{2 * n + 2}"] if n < 3000 else [None, None]
+        for n in range(6001)
+    }
+    assert not truncated(result) and len(lab.remote.seen) <= 30
+
+
+def test_the_whole_potato_pedigree_is_that_of_the_file(breeder):
+    parents = parents_in("potato-chip/pedigree.csv", "id")
+    roots = list(parents)[-20:]
+    lines = {line for root in roots for line in ancestors(parents, root, 50)}
+    _, found = whole(breeder(crop_data("potato")), *roots)
+    assert found == {line: parents.get(line, [None, None]) for line in lines}
+
+
+@pytest.mark.parametrize("one_line", [True, False], ids=["as it is", "mended"])
+def test_a_whole_pedigree_on_breedbase(breedbase, one_line):
+    db, dice = Database(), random.Random(1)
+    made = [db.add_germplasm(f"founder {n}") for n in range(30)]
+    for n in range(1500):
+        made.append(db.add_germplasm(f"line {n}", *dice.choices([*made[-100:], None], k=2)))
+    parents = {x.id: [one and one.id for one in (x.mother, x.father)] for x in made}
+    lab = breedbase(db, pedigree_takes_one_line=one_line).connected()
+    result, found = whole(lab, made[-1].id)
+    assert found == {line: parents[line] for line in ancestors(parents, made[-1].id, 200)}
+    assert not truncated(result) and len(lab.remote.seen) < len(found) / 2

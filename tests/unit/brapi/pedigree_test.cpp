@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
+#include "brapi/pedigree/parent_table.h"
 #include "support/results.h"
 
 namespace labport::test {
@@ -20,9 +21,9 @@ RC_GTEST_PROP(Pedigree, SharedAncestorsMakeNoCycleAndOneLinkBackDoes, ()) {
       edges.emplace_back(std::to_string(parent), std::to_string(child));
     }
   }
-  RC_ASSERT(count_cycles(edges) == 0);
+  RC_ASSERT(lines_closing_cycles(edges).empty());
   edges.emplace_back(std::to_string(*rc::gen::inRange(0, lines)), "0");
-  RC_ASSERT(count_cycles(edges) > 0);
+  RC_ASSERT(!lines_closing_cycles(edges).empty());
 }
 
 // Knows the relatives of the lines in `relatives`. The look-up of any other line fails.
@@ -74,10 +75,20 @@ RC_GTEST_PROP(Pedigree, HasEachAncestorAtItsLeastDepthAndEachLinkOnce, ()) {
   std::map<std::string, std::int64_t> expected;
   for (const auto& [line, depth] : least) expected[std::to_string(line)] = depth;
 
-  const brapi::Pedigree pedigree = value_of(walk_relatives(&parents, nullptr, {"0"}, max_depth));
+  const brapi::Pedigree pedigree =
+      value_of(walk_relatives(&parents, nullptr, {"0"}, {.depth = max_depth}));
   RC_ASSERT(depths_in(pedigree) == expected);
   RC_ASSERT(pedigree.edges.size() == links);
-  RC_ASSERT(pedigree.caveats.empty());
+  std::int64_t leaves = 0;
+  bool cut = false;
+  for (const brapi::PedigreeNode& node : pedigree.nodes) {
+    const bool founder = parents.relatives.at(node.germplasmDbId).empty();
+    RC_ASSERT(node.hasMore.has_value() == (!founder && node.depth == max_depth));
+    cut = cut || node.hasMore;
+    leaves += founder ? 1 : 0;
+  }
+  RC_ASSERT(pedigree.caveats.incomplete() == cut);
+  RC_ASSERT(pedigree.leaves == leaves);
 }
 
 TEST(Pedigree, BothWaysLeavesOutSiblings) {
@@ -88,14 +99,14 @@ TEST(Pedigree, BothWaysLeavesOutSiblings) {
     progeny.link(parent, child);
   }
   EXPECT_THAT(
-      depths_in(value_of(walk_relatives(&parents, &progeny, {"1"}, 5))),
+      depths_in(value_of(walk_relatives(&parents, &progeny, {"1"}, {.depth = 5}))),
       testing::ElementsAre(testing::Pair("0", 1), testing::Pair("1", 0), testing::Pair("3", 1)));
 }
 
 TEST(Pedigree, StopsAtTheNodeCapWithNoLinkToAMissingNode) {
   FakeRelatives progeny;
   for (int child = 1; child <= 1000; ++child) progeny.link(0, child);
-  const brapi::Pedigree pedigree = value_of(walk_relatives(nullptr, &progeny, {"0"}, 2));
+  const brapi::Pedigree pedigree = value_of(walk_relatives(nullptr, &progeny, {"0"}, {.depth = 2}));
   EXPECT_EQ(pedigree.nodes.size(), 1000);
   EXPECT_EQ(pedigree.edges.size(), 999);
   EXPECT_TRUE(pedigree.caveats.incomplete());
@@ -105,9 +116,54 @@ TEST(Pedigree, AParentWithANameButNoIdIsAMissingRowAndAnUnknownOneIsNot) {
   for (const auto& [name, incomplete] : {std::pair("Morex", true), std::pair("NA", false)}) {
     FakeRelatives parents;
     parents.relatives["0"].push_back({{"germplasmName", name}});
-    EXPECT_EQ(value_of(walk_relatives(&parents, nullptr, {"0"}, 1)).caveats.incomplete(),
+    EXPECT_EQ(value_of(walk_relatives(&parents, nullptr, {"0"}, {.depth = 1})).caveats.incomplete(),
               incomplete);
   }
+}
+
+TEST(Pedigree, ACycleIsFoundAtAnyDepth) {
+  constexpr int kLines = 100'000;
+  std::vector<PedigreeEdge> edges;
+  edges.reserve(kLines);
+  for (int line = 0; line < kLines; ++line)
+    edges.emplace_back(std::to_string((line + 1) % kLines), std::to_string(line));
+  EXPECT_THAT(lines_closing_cycles(edges), testing::ElementsAre("99999"));
+}
+
+// Keeps "parent1/parent2" of the first row.
+class FirstParents final : public RowSink {
+ public:
+  std::string text;
+
+  void set_columns(std::vector<Column> /*columns*/) override {}
+  Result<void> add_row(std::span<const Cell> row) override {
+    const auto id = [](const Cell& cell) {
+      return cell == Cell() ? "?" : std::string(std::get<std::string_view>(cell));
+    };
+    if (text.empty()) text = id(row[1]) + '/' + id(row[2]);
+    return {};
+  }
+};
+
+TEST(ParentTable, PlacesParentsByTheirTypes) {
+  const auto cross = [](const std::vector<std::pair<const char*, const char*>>& listed) {
+    FakeRelatives parents;
+    for (const auto& [id, type] : listed) {
+      parents.relatives["x"].push_back(
+          {{"germplasmDbId", id}, {"germplasmName", "UNKNOWN"}, {"parentType", type}});
+    }
+    brapi::Pedigree pedigree = value_of(walk_relatives(&parents, nullptr, {"x"}, {.depth = 1}));
+    FirstParents sink;
+    EXPECT_TRUE(write_parent_table(pedigree, parents, sink));
+    return sink.text + (pedigree.caveats.incomplete() ? " and more" : "");
+  };
+  EXPECT_EQ(cross({{"b", "MALE"}, {"a", "FEMALE"}}), "a/b");
+  EXPECT_EQ(cross({{"b", "POPULATION"}, {"a", "FEMALE"}}), "a/b");
+  EXPECT_EQ(cross({{"a", "SELF"}}), "a/a");
+  EXPECT_EQ(cross({{"a", ""}, {"a", ""}}), "a/a");
+  EXPECT_EQ(cross({{"a", "FEMALE"}, {"a", "FEMALE"}}), "a/?");
+  EXPECT_EQ(cross({{"0", "FEMALE"}, {"b", "MALE"}}), "?/b");
+  EXPECT_EQ(cross({{"a", "FEMALE"}, {"b", "MALE"}, {"c", "MALE"}}), "a/b and more");
 }
 
 }  // namespace
