@@ -101,8 +101,13 @@ class Builder:
         }
         return self.once("variables", key, **row | more)
 
-    def plot(self, study_id, line_id, values):
-        """One unit, with an observation of each variable in `values`."""
+    def plot(
+        self, study_id, line_id, values, level="plot", treatments=None, position=None, **codes
+    ):
+        """One unit, with observations of each variable in `values`: a value, or {time: value}.
+
+        `treatments` is {factor: modality}, and `codes` name the levels that it lies in, as rep=2.
+        """
         study, line = self.made["studies", study_id], self.line(line_id)
         year, number = study["_seasonDbId"], len(self.data.tables["observationunits"]) + 1
         shared = {
@@ -112,15 +117,30 @@ class Builder:
             "germplasmDbId": line_id,
             "germplasmName": line["germplasmName"],
             "_seasonDbId": year,
-            "_observationUnitLevelName": "plot",
+            "_observationUnitLevelName": level,
             "_commonCropName": self.crop,
         }
         scope = {key: study[key] for key in ("trialDbId", "programDbId", "locationDbId")}
-        position = {"observationLevel": {"levelName": "plot", "levelCode": str(number)}}
-        self.data.add("observationunits", **shared, **scope, observationUnitPosition=position)
+        position = {"observationLevel": {"levelName": level, "levelCode": str(number)}} | (
+            position or {}
+        )
+        if codes:
+            within = [{"levelName": name, "levelCode": str(code)} for name, code in codes.items()]
+            position["observationLevelRelationships"] = within
+        unit = self.data.add(
+            "observationunits", **shared, **scope, observationUnitPosition=position
+        )
+        if treatments:
+            unit["treatments"] = [{"factor": k, "modality": v} for k, v in treatments.items()]
         link(study, germplasmDbId=line_id)
         link(line, studyDbId=study_id, **scope)
-        for key, value in values.items():
+        usual_time = f"{year}-07-01T09:00:00Z"
+        scores = [
+            (key, time, value)
+            for key, given in values.items()
+            for time, value in (given if isinstance(given, dict) else {usual_time: given}).items()
+        ]
+        for key, time, value in scores:
             variable = self.variable(key)
             link(study, observationVariableDbId=key)
             link(variable, studyDbId=study_id, **scope)
@@ -131,7 +151,7 @@ class Builder:
                 observationDbId=f"o{len(self.data.tables['observations']) + 1}",
                 observationVariableDbId=key,
                 observationVariableName=variable["observationVariableName"],
-                observationTimeStamp=f"{year}-07-01T09:00:00Z",
+                observationTimeStamp=time,
                 season={"seasonDbId": year, "seasonName": "Summer", "year": int(year)},
                 value=value,
             )

@@ -1,49 +1,42 @@
-// Tables and figures from observations. A missing value is never zero, and counts in none.
+// Figures from the series of traits. A value that is missing or off its scale counts in none.
 #pragma once
 
-#include <boost/describe/enum.hpp>
+#include <map>
 #include <span>
 
-#include "base/row_sink.h"
-#include "brapi/phenotypes/observations.h"
+#include "brapi/phenotypes/trait_series.h"
 
 namespace labport::brapi {
 
-BOOST_DEFINE_FIXED_ENUM_CLASS(Aggregate, std::uint8_t, mean, median, first, all)
+// The numbers of `scores`, in order.
+[[nodiscard]] std::vector<double> numbers_in(std::span<const Score> scores);
+// `numbers` must not be empty.
+[[nodiscard]] double mean_of(std::span<const double> numbers);
+[[nodiscard]] double median_of(std::vector<double> numbers);
 
-// How many values of one variable are numbers, other text or missing.
-struct TraitCounts {
-  std::string id;
-  std::string name;
-  std::int64_t numbers = 0;
-  std::int64_t texts = 0;
-  std::int64_t missing = 0;
-  std::string example_text;
+struct CommonestValue {
+  std::string_view text;  // Of several that are as common, the first.
+  bool tied = false;
 };
 
-// In the order of their first observations.
-[[nodiscard]] std::vector<TraitCounts> traits_of(std::span<const Observation> observations);
+// Nothing if no value counts.
+[[nodiscard]] std::optional<CommonestValue> commonest_in(std::span<const Score> scores);
 
-// Warns of the values that a mean leaves out. In a `wide` table, each concerns its trait's column.
-void warn_of_unused_values(const std::vector<TraitCounts>& traits, bool wide, Caveats& caveats);
-
-// A row for each germplasm: its id, its name and a column for each trait. A trait without numbers
-// shows its first value.
-[[nodiscard]] Result<void> write_wide(std::span<const Observation> observations,
-                                      const std::vector<TraitCounts>& traits, Aggregate aggregate,
-                                      RowSink& sink);
-
-// A row for each observation.
-[[nodiscard]] Result<void> write_long(std::span<const Observation> observations, RowSink& sink);
-
+// The figures of one series.
 struct TraitSummary {
   std::string observationVariableDbId;
   Omittable<std::string> observationVariableName;
+  Omittable<std::string> level;
+  Omittable<std::string> occasion;
+  Omittable<std::string> treatment;
   std::int64_t n = 0;  // How many values the figures are of.
   std::int64_t missingCount = 0;
+  Omittable<std::int64_t> offScaleCount;
   Omittable<double> mean;
   Omittable<double> median;
-  Omittable<double> sd;  // The sample standard deviation.
+  Omittable<double> sd;         // The sample standard deviation.
+  Omittable<std::string> mode;  // The commonest value, where there are no numbers.
+  Omittable<std::map<std::string, std::int64_t>> valueCounts;  // Of a nominal trait.
   Omittable<std::string> min;
   Omittable<std::string> max;
   std::int64_t studyCount = 0;
@@ -51,7 +44,6 @@ struct TraitSummary {
   std::vector<std::string> seasons;
 };
 
-[[nodiscard]] std::vector<TraitSummary> summarise(std::span<const Observation> observations,
-                                                  const std::vector<TraitCounts>& traits);
+[[nodiscard]] std::vector<TraitSummary> summarise(const std::vector<Trait>& traits);
 
 }  // namespace labport::brapi

@@ -69,6 +69,7 @@ def dataframe_calls(barley):
         "brapi_find_genotype_calls": markers,
         "brapi_load_genotypes": markers,
         "brapi_export_genotype_matrix": markers | {"format": "vcf"},
+        "brapi_load_plots": {"studies": studies},
         "brapi_build_phenotype_matrix": {"studies": studies},
         "brapi_walk_pedigree": {"germplasmDbIds": [*lines[:19], "absent"]} | spilt,
         "brapi_raw_get": {"path": "/observations"} | spilt,
