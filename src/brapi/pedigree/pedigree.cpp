@@ -143,6 +143,7 @@ Result<Pedigree> PedigreeWalker::walk_whole(const std::vector<std::string>& root
                                             Direction direction, RowSink& sink) {
   if (!parents_.is_offered())
     return fail(kNotAdvertised, "The server lists no endpoint for pedigrees, which `whole` needs.");
+  progeny_.share_parents_with(parents_);
   Pedigree pedigree = TRY(walk(roots, direction, kWholePedigree));
   TRY(write_parent_table(pedigree, parents_, sink));
   pedigree.caveats.append(caveats_);

@@ -17,7 +17,7 @@ namespace {
 constexpr std::size_t kMostNodesAtOnce = 5000;
 constexpr std::size_t kMostIdsInSearch = 1000;
 constexpr std::size_t kGetsInBatchPerSlot = 8;
-constexpr std::size_t kMostFailuresInARow = 25;
+constexpr std::size_t kMostFailedLookUps = 25;
 
 const char* key_of(RelativeKind link) {
   return link == RelativeKind::parents ? "parents" : "progeny";
@@ -112,7 +112,7 @@ std::vector<ListRequest> RelativesLookup::listings_for(std::span<const std::stri
   // Each generation may double a search's reply, which should stay near a page.
   if (searches())
     depth = std::min<std::int64_t>(depth, std::bit_width(kMostIdsInSearch / ids.size()));
-  const json::object options{{"includeParents", up},
+  const json::object options{{"includeParents", up || parents_ != nullptr},
                              {"includeProgeny", !up},
                              {up ? "pedigreeDepth" : "progenyDepth", depth}};
   std::vector<ListRequest> listings;
@@ -132,14 +132,19 @@ Result<void> RelativesLookup::fetch_batch(std::span<const std::string> ids, std:
   const std::vector<ListRequest> listings = listings_for(ids, depth);
   const std::set<std::string_view> asked(ids.begin(), ids.end());
   const std::size_t known_before = known_.size() + links_unknown_.size();
+  // Where every node is of use, none that has come is turned away.
+  const bool nodes_are_whole = connection_.dialect().pedigree_nodes_are_whole;
+  const std::size_t max_nodes = nodes_are_whole ? kMostLinesInWholePedigree : kMostNodesAtOnce;
   std::size_t received = 0;
   std::map<std::string, json::object> without_links;
   const auto take = [&](json::value& node) -> Result<void> {
     const std::string id = text_of(member(node, {"germplasmDbId"}));
     const json::value& links = member(node, {key_of(link_)});
     if (id.empty()) return {};
+    if (parents_ != nullptr && !array_at(node.get_object(), "parents").empty())
+      parents_->store_node(id, node.get_object());
     shows_links_ = shows_links_ || links.is_array();
-    const bool whole = asked.contains(id) || connection_.dialect().pedigree_nodes_are_whole;
+    const bool whole = nodes_are_whole || asked.contains(id);
     if (!as_list(links).empty() || (whole && links.is_array())) {
       store_node(id, node.get_object());
     } else if (asked.contains(id)) {
@@ -154,7 +159,7 @@ Result<void> RelativesLookup::fetch_batch(std::span<const std::string> ids, std:
       *connection_.endpoint, listings,
       {.id = "germplasmDbId",
        .page_size = connection_.limits().page_size,
-       .max_rows = kMostNodesAtOnce * listings.size(),
+       .max_rows = max_nodes * listings.size(),
        .trust_total = true,
        .drop_nonmatching = [&](std::vector<json::value*>& rows) { received += rows.size(); },
        .take = take},
@@ -197,8 +202,8 @@ Result<void> RelativesLookup::fetch_one_by_one(const std::vector<std::string>& i
   // A server that has stopped answering is not asked for each of thousands of lines.
   std::atomic<std::size_t> failures_in_a_row = 0;
   TRY(parallel_for(ids.size(), connection_.limits().concurrency, [&](std::size_t i) {
-    if (failures_in_a_row >= kMostFailuresInARow) {
-      records[i] = fail(kUnavailable, "The server failed {} times in a row.", kMostFailuresInARow);
+    if (failures_in_a_row >= kMostFailedLookUps) {
+      records[i] = fail(kUnavailable, "The server failed {} times in a row.", kMostFailedLookUps);
       return work_.check();
     }
     records[i] =

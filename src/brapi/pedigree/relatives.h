@@ -53,6 +53,10 @@ class RelativesLookup final : public RelativesSource {
   // Whether the server lists any endpoint for this kind of relative.
   [[nodiscard]] bool is_offered() const;
 
+  // For a look-up of progeny: asks for each node's parents too, and tells them to `parents`, which
+  // saves it a request for each line. `parents` must outlive this.
+  void share_parents_with(RelativesLookup& parents) { parents_ = &parents; }
+
   [[nodiscard]] Result<void> fetch(std::vector<std::string> ids, std::int64_t depth) override;
   [[nodiscard]] const std::vector<json::object>* of(const std::string& id) const override;
   [[nodiscard]] std::optional<std::string> name_of(const std::string& id) const override;
@@ -74,6 +78,7 @@ class RelativesLookup final : public RelativesSource {
   RelativeKind link_;
   Caveats& caveats_;
   const Work& work_;
+  RelativesLookup* parents_ = nullptr;
   std::map<std::string, std::vector<json::object>> known_;
   std::map<std::string, std::string> names_;
   std::set<std::string> links_unknown_;

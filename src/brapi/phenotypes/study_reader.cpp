@@ -20,8 +20,7 @@ using PositionById =
 // The filters of /observations that are sent for the units too.
 constexpr std::string_view kSentForUnits = "germplasmDbIds observationUnitDbIds";
 
-// Whether both texts are stated, and differ.
-bool contradicts(const std::string& one, const std::string& other) {
+bool both_stated_and_differ(const std::string& one, const std::string& other) {
   return !one.empty() && !other.empty() && one != other;
 }
 
@@ -104,8 +103,8 @@ class StudyReader {
     ObservationUnit& unit = study_.units[unit_position];
     if (unit.excluded) return;
     const std::string line = text_at(row, "germplasmDbId");
-    if (contradicts(line, unit.germplasm) ||
-        contradicts(text_at(row, "observationUnitDbId"), unit.id)) {
+    if (both_stated_and_differ(line, unit.germplasm) ||
+        both_stated_and_differ(text_at(row, "observationUnitDbId"), unit.id)) {
       ++contradictory_;
       return;
     }
@@ -161,6 +160,11 @@ class StudyReader {
       if (!item.is_object()) continue;
       embeds_ = true;
       const json::object& row = item.get_object();
+      // A perennial's plot may be in a study of each year, and bring the observations of them all.
+      if (both_stated_and_differ(text_at(row, "studyDbId"), study_.id)) {
+        ++of_other_studies_;
+        continue;
+      }
       if (std::string id = text_at(row, "observationDbId"); !id.empty()) {
         if (const auto [first, is_new] = by_id.try_emplace(std::move(id), &row); !is_new) {
           if (observed_value(*first->second) != observed_value(row)) ++contradictory_;
@@ -313,6 +317,12 @@ class StudyReader {
                                        "or unit than its own, or repeats an id with another value.",
                                        contradictory_)});
     }
+    if (of_other_studies_ > 0) {
+      caveats.add({.kind = "observations_of_other_studies",
+                   .text = fmt::format("{} observations of its units belong to other studies, and "
+                                       "are not counted in this one.",
+                                       of_other_studies_)});
+    }
     if (without_variable_ > 0) {
       caveats.add({.severity = Severity::missing_rows,
                    .kind = "unattributed_observations",
@@ -333,6 +343,7 @@ class StudyReader {
   std::optional<Error> consumer_error_;
   std::int64_t observed_ = 0;
   std::int64_t contradictory_ = 0;
+  std::int64_t of_other_studies_ = 0;
   std::int64_t without_variable_ = 0;
   bool tried_bare_units_ = false;
   bool checks_embedded_ = false;

@@ -245,3 +245,13 @@ def test_a_whole_pedigree_on_breedbase(breedbase, one_line):
     result, found = whole(lab, made[-1].id)
     assert found == {line: parents[line] for line in ancestors(parents, made[-1].id, 200)}
     assert not truncated(result) and len(lab.remote.seen) < len(found) / 2
+
+
+def test_a_large_family_on_breedbase_takes_few_requests(breedbase):
+    db = Database()
+    mother, father = db.add_germplasm("mother"), db.add_germplasm("father")
+    children = [db.add_germplasm(f"child {n}", mother, father).id for n in range(5100)]
+    lab = breedbase(db).connected()
+    _, found = whole(lab, mother.id, direction="descendants")
+    assert found == {mother.id: [None, None]} | {x: [mother.id, father.id] for x in children}
+    assert len(lab.remote.seen) <= 3

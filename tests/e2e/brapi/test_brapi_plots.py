@@ -197,6 +197,15 @@ def test_an_observation_that_contradicts_its_plot_is_left_out(breeder):
     assert select(lab, result, "value", "value = '10'") == []
 
 
+def test_a_plot_does_not_bring_its_observations_of_another_study(breeder):
+    data = small_trial()
+    data.tables["observations"][0]["studyDbId"] = "other"
+    lab = breeder(data)
+    result = lab.call("load_plots", studies=["s1"])
+    assert not truncated(result) and warned(result, "1 observations", "other studies")
+    assert select(lab, result, "value", "value = '10'") == []
+
+
 def test_plots_that_come_for_every_study_are_listed_once(breeder):
     def hide(noun, row):
         return row if noun == "studies" else {k: v for k, v in row.items() if k != "studyDbId"}
