@@ -42,7 +42,7 @@ Result<std::optional<ClusterGap>> ClusterGaps::find(const Search& search, const 
   ClusterGap gap;
   std::map<const Field*, bool> has_long;
   // Whether the cluster fails at this use of the field. The first failure explains the gap.
-  const auto fails = [&](const Field& field, bool needs_long_values,
+  const auto fails = [&](const Field& field, bool reads_every_value,
                          bool out_of_range) -> Result<bool> {
     if (field.type == "conflict") {
       return fail(kUnsupportedQuery,
@@ -54,7 +54,13 @@ Result<std::optional<ClusterGap>> ClusterGaps::find(const Search& search, const 
       if (gap.why.empty()) gap.why = fmt::format("The indices map {} differently.", field.name);
       return true;
     }
-    if (!needs_long_values || !field.longest_in_subfield) return false;
+    if (reads_every_value && field.type == "constant_keyword") {
+      if (gap.why.empty())
+        gap.why =
+            fmt::format("OpenSearch takes the name of the index for the value of {}.", field.name);
+      return true;
+    }
+    if (!reads_every_value || !field.longest_in_subfield) return false;
     if (!has_long.contains(&field)) has_long.emplace(&field, TRY(has_long_values(field, work)));
     if (has_long[&field] && gap.why.empty()) {
       gap.why = fmt::format("{} lacks the values above its ignore_above of {} characters.",
@@ -116,6 +122,7 @@ Result<IndexedDocuments> copy_for(const Index& index, const Search& search, cons
 
 bool cluster_knows_values(const ValueCheck& check) {
   return check.field->agreement != IndexAgreement::different &&
+         check.field->type != "constant_keyword" &&
          std::ranges::none_of(check.values,
                               std::bind_front(may_be_left_out, std::cref(*check.field)));
 }

@@ -1,6 +1,7 @@
 // The searches that a cluster would answer wrongly or not at all, and which labport answers from a
-// copy of the documents instead. There are two causes: the indices behind an alias map a field
-// differently, or a keyword subfield has left out values that are longer than its `ignore_above`.
+// copy of the documents instead. There are three causes: the indices behind an alias map a field
+// differently, a keyword subfield has left out values that are longer than its `ignore_above`, or a
+// `constant_keyword` is counted or sorted, which OpenSearch does by the name of its index.
 #pragma once
 
 #include <map>

@@ -23,7 +23,7 @@ bool mapped_alike(const Field& a, const Field& b) {
   const auto same_option = [&](std::string_view name) {
     return member(a.options, name) == member(b.options, name);
   };
-  return (a.type == b.type || (a.kind == b.kind && a.is_textual() && a.kind != FieldKind::other)) &&
+  return (a.type == b.type || (a.kind == FieldKind::text && b.kind == FieldKind::text)) &&
          a.keyword_subfield == b.keyword_subfield && same_option("normalizer") &&
          same_option("scaling_factor") && counts_seconds(a) == counts_seconds(b);
 }

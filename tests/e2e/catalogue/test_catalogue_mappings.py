@@ -179,6 +179,9 @@ def test_each_index_has_its_own_aliases_and_constants(server):
         {"age": 9, "study": "new"},
         {"age": None, "study": "new"},
     ]
+    assert counts(server, "uneven", "study") == {"new": 2, "old": 1}
+    assert ids(server, "uneven", by="study") == "b c a"
+    assert ids(server, "uneven", leaf("in", "study", "old")) == "a"
 
 
 @pytest.mark.parametrize("field", ["sex", "site", "remark", "tags"])
