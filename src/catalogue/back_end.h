@@ -49,6 +49,8 @@ struct Search {
 struct Bucket {
   std::string key;  // "1" or "0" for a boolean.
   std::int64_t documents = 0;
+
+  bool operator==(const Bucket&) const = default;
 };
 
 struct Stats {
@@ -76,6 +78,8 @@ struct SearchResult {
   std::vector<ValueCheck> absent;  // The values of Search::value_checks that no document has.
   Caveats caveats;
 };
+
+class IndexedDocuments;
 
 using DocumentVisitor = std::function<Result<void>(const json::object&)>;
 
@@ -106,6 +110,9 @@ class Index {
   [[nodiscard]] virtual Result<std::string> request_text(const Search& /*search*/) const {
     return "";
   }
+
+  // Null unless all of its documents are in memory.
+  [[nodiscard]] virtual const IndexedDocuments* in_memory() const { return nullptr; }
 
   // What its users should know, such as a title row that was skipped. A caveat's columns are the
   // names of fields. Set before the index is shared.

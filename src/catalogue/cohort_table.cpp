@@ -22,7 +22,8 @@ ColumnType column_type(const Field& field) {
 // Field names that differ only in case must be told apart, because SQL ignores case.
 std::vector<std::string> member_names(const Selection& selection) {
   std::vector<std::string> keys;
-  for (const SelectedField& chosen : selection) keys.emplace_back(chosen.field->key());
+  for (const SelectedField& chosen : selection)
+    keys.push_back(with_plain_dots(chosen.field->key()));
   return db::distinct_names(keys);
 }
 

@@ -1,7 +1,9 @@
 #include "catalogue/documents.h"
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
+#include <ranges>
 
 #include "base/json.h"
 #include "base/text.h"
@@ -73,6 +75,43 @@ Selection select(std::span<const Field* const> leaves) {
   return root;
 }
 
+bool is_plain_word(std::string_view key) {
+  const auto is_allowed = [](unsigned char c) {
+    return c >= 0x80 || std::isalnum(c) != 0 || c == '_' || c == '-';
+  };
+  return !key.empty() && !key.starts_with('-') && !key.ends_with('-') &&
+         !key.contains(kStoredDot) && std::ranges::all_of(key, is_allowed);
+}
+
+bool reads_as_path(std::string_view key) {
+  return std::ranges::all_of(std::views::split(key, '.'), [](const auto& part) {
+    const std::string_view word(part);
+    return is_plain_word(word) && !parse_integer(word);
+  });
+}
+
+void keep_dots_in_names(json::value& document) {
+  if (json::array* items = document.if_array()) std::ranges::for_each(*items, keep_dots_in_names);
+  json::object* object = document.if_object();
+  if (object == nullptr) return;
+  const auto has_own_dots = [](std::string_view key) {
+    return key.contains('.') && !reads_as_path(key);
+  };
+  bool renames = false;
+  for (auto& entry : *object) {
+    if (entry.value().is_structured()) keep_dots_in_names(entry.value());
+    renames = renames || has_own_dots(entry.key());
+  }
+  if (!renames) return;
+  json::object renamed(object->storage());
+  for (auto& entry : *object) {
+    const std::string_view key = entry.key();
+    renamed[has_own_dots(key) ? with_stored_dots(key) : std::string(key)] =
+        std::move(entry.value());
+  }
+  *object = std::move(renamed);
+}
+
 void normalize_document(json::value& document) {
   if (document.is_double() && std::isnan(document.get_double())) document = nullptr;
   if (json::array* items = document.if_array()) std::ranges::for_each(*items, normalize_document);
@@ -99,7 +138,7 @@ json::object as_hit(const json::object& document, const Selection& selection) {
     // Arranger shows an explicit null in a declared list as [null].
     const bool has_item = !value.is_null() || (field.declared_array && !field.is_container() &&
                                                document.contains(field.key()));
-    json::value& slot = hit[graphql_name(field.key())];
+    json::value& slot = hit[hit_key(field)];
     if (is_list && has_item && !value.is_array()) {
       slot.emplace_array().push_back(std::move(value));
     } else {

@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "catalogue/documents.h"
 #include "catalogue/reasons.h"
 #include "catalogue/values.h"
 #include "tables/text_file.h"
@@ -128,6 +129,9 @@ Result<Schema> schema_from(const json::object& mappings, const json::object& con
   TRY(add_properties(schema, mappings, ""));
   for (Field& field : schema.fields()) {
     if (field.type == "alias") resolve_alias(schema, field);
+    field.key_as_written = member(config, kKeysAsWritten) == true;
+    // Split into words, `CD4+` and `CD4-` would both be "CD 4".
+    if (field.key_as_written && !is_plain_word(field.key())) field.display_name = field.name;
   }
   for (const json::value& entry : array_at(config, "extended")) {
     if (entry.is_object()) apply_extended(schema, entry.get_object());

@@ -12,6 +12,10 @@ namespace labport::catalogue {
 
 inline constexpr std::size_t kMaxFields = 10'000;
 
+// A key of a config, true where fields come from a user's own headers or keys and not from a
+// mapping.
+inline constexpr std::string_view kKeysAsWritten = "keysAsWritten";
+
 // Fails with `bad_catalogue`, naming the file.
 [[nodiscard]] Result<json::object> read_json_file(const std::filesystem::path& path);
 

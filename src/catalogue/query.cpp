@@ -1,9 +1,11 @@
 #include "catalogue/query.h"
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <ranges>
 
 #include "base/text.h"
+#include "catalogue/count_by.h"
 #include "catalogue/nearest_values.h"
 #include "catalogue/problem_list.h"
 #include "catalogue/sqon/describe.h"
@@ -35,11 +37,12 @@ Result<SortKey> sort_key(const SortRequest& request, const Schema& schema) {
 // Finds a field by its name, or by the key that results give its aggregation.
 Result<const Field*> facet_field(std::string name, const Schema& schema) {
   if (schema.find(name) == nullptr) {
-    for (std::size_t at = 0; (at = name.find("__", at)) != std::string::npos;)
-      name.replace(at, 2, ".");
-    const auto keyed =
-        std::ranges::find(schema.fields(), aggregation_key({.name = name}), aggregation_key);
-    if (schema.find(name) == nullptr && keyed != schema.fields().end()) name = keyed->name;
+    const auto keyed = std::ranges::find_if(schema.fields(), [&](const Field& field) {
+      return aggregation_key(field) ==
+             (field.key_as_written ? name : graphql_name(boost::replace_all_copy(name, ".", "__")));
+    });
+    const std::string dotted = boost::replace_all_copy(name, "__", ".");
+    name = schema.find(dotted) == nullptr && keyed != schema.fields().end() ? keyed->name : dotted;
   }
   return with_doc_values(TRY(schema.leaf(name)), "aggregated");
 }
@@ -47,7 +50,7 @@ Result<const Field*> facet_field(std::string name, const Schema& schema) {
 void check_keys_differ(const Selection& selection, ProblemList& problems) {
   std::map<std::string, const Field*> seen;
   for (const auto& [field, children] : selection) {
-    if (const auto [other, is_new] = seen.emplace(graphql_name(field->key()), field); !is_new) {
+    if (const auto [other, is_new] = seen.emplace(hit_key(*field), field); !is_new) {
       problems.add(
           fmt::format("fields: {} and {} would share a key in hits. Ask for one at a time.",
                       other->second->name, field->name));
@@ -152,6 +155,28 @@ void add_aggregation(const Query& query, const Field& field, const Facet& facet,
       facet.counted_other_entries ? "entries that Arranger chose; see the notes" : describe(scope));
 }
 
+void add_distinct_counts(const Query& query, const DistinctCounts& counts, QueryResult& result,
+                         Caveats& caveats) {
+  const Field& by = *query.count_by;
+  result.distinct = counts.total;
+  for (const auto& [field, of_facet] : std::views::zip(query.search.facets, counts.by_facet)) {
+    auto& buckets = result.aggregations->at(aggregation_key(*field)).buckets;
+    if (!buckets) continue;
+    for (auto&& [bucket, distinct] : std::views::zip(*buckets, of_facet))
+      bucket.distinct = distinct;
+  }
+  if (counts.without_value > 0) {
+    caveats.warn(
+        fmt::format("{} of the matches give no value of {}, so `distinct` leaves them out.",
+                    counts.without_value, by.name));
+  }
+  if (by.level == nullptr) return;
+  if (!result.countedElements) result.countedElements.emplace();
+  (*result.countedElements)["countBy"] = fmt::format(
+      "The values of {} in the {} entries that would each make their document match alone.",
+      by.display_name, by.level->display_name);
+}
+
 }  // namespace
 
 Result<Query> check_query(QueryRequest request, const Schema& schema) {
@@ -159,6 +184,11 @@ Result<Query> check_query(QueryRequest request, const Schema& schema) {
   Query query{.include_missing = request.include_missing};
   if (request.wants_hits) add_hits(request, schema, query, problems);
   if (request.wants_aggregations) add_facets(request, schema, query.search, problems);
+  if (request.count_by) {
+    query.search.wants_total = true;
+    query.count_by =
+        problems.take("countBy", facet_field(*request.count_by, schema)).value_or(nullptr);
+  }
   const Reason& reason = problems.empty() ? kInvalidSqon : kInvalidQuery;
   CheckedFilter checked = check_filter(std::move(request.sqon), schema, problems);
   TRY(problems.check(reason));
@@ -188,6 +218,10 @@ Result<QueryResult> run_query(const Query& query, const Index& index, Caveats& c
   if (!search.facets.empty()) result.aggregations.emplace();
   for (const auto& [field, facet] : std::views::zip(search.facets, found.facets)) {
     add_aggregation(query, *field, facet, result, caveats);
+  }
+  if (query.count_by != nullptr) {
+    add_distinct_counts(query, TRY(count_by(*query.count_by, index, search, found, work)), result,
+                        caveats);
   }
   TRY(NearestValueHints(work).warn_of_absent(index, found.absent, caveats));
   TRY(warn_of_valueless_matches(index, search.filter, caveats, work));

@@ -36,11 +36,13 @@ struct QueryRequest {
   bool include_missing = true;
   bool aggregations_filter_themselves = false;
   std::size_t bucket_limit = 0;
+  std::optional<std::string> count_by;
 };
 
 struct Query {
   Search search;
   bool include_missing = true;
+  const Field* count_by = nullptr;
   Caveats caveats;
 };
 
@@ -51,6 +53,7 @@ struct ResultBucket {
   std::string key;
   std::optional<std::string> key_as_string;
   std::int64_t doc_count = 0;
+  Omittable<std::int64_t> distinct;
 };
 
 struct Aggregation {
@@ -62,6 +65,7 @@ struct Aggregation {
 
 struct QueryResult {
   Omittable<std::int64_t> total;
+  Omittable<std::int64_t> distinct;
   Omittable<std::vector<json::object>> hits;
   Omittable<std::map<std::string, Aggregation>> aggregations;
   Omittable<std::map<std::string, std::string>> countedElements;  // For each nested aggregation.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/replace.hpp>
 #include <cctype>
 
 #include "base/text.h"
@@ -32,7 +33,17 @@ std::string capitalised_words(std::string_view name) {
 
 }  // namespace
 
-std::string_view Field::key() const { return std::string_view(name).substr(name.rfind('.') + 1); }
+std::string with_stored_dots(std::string_view key) {
+  return boost::replace_all_copy(std::string(key), ".", kStoredDot);
+}
+
+std::string with_plain_dots(std::string_view stored) {
+  return boost::replace_all_copy(std::string(stored), kStoredDot, ".");
+}
+
+std::string_view Field::key() const {
+  return std::string_view(stored_name).substr(stored_name.rfind('.') + 1);
+}
 
 bool Field::is_ordered() const {
   return kind == FieldKind::integer || kind == FieldKind::real || kind == FieldKind::date;
@@ -62,9 +73,11 @@ bool Field::repeats_in_entry() const {
 }
 
 Field& Schema::add(Field field) {
+  if (field.stored_name.empty()) field.stored_name = field.name;
+  field.name = with_plain_dots(field.stored_name);
   if (const auto known = by_name_.find(field.name); known != by_name_.end()) return *known->second;
-  if (const std::size_t dot = field.name.rfind('.'); dot != std::string::npos) {
-    field.parent = &add({.name = field.name.substr(0, dot), .type = "object"});
+  if (const std::size_t dot = field.stored_name.rfind('.'); dot != std::string::npos) {
+    field.parent = &add({.name = field.stored_name.substr(0, dot), .type = "object"});
     field.level = field.parent->kind == FieldKind::nested ? field.parent : field.parent->level;
   }
   field.kind = kind_of_type(field.type);
@@ -85,7 +98,7 @@ Result<const Field*> Schema::field(std::string_view name) const {
   std::vector<std::string> names;
   for (const Field& each : fields_) {
     // People leave out the path, or use the name that they were shown.
-    if (each.key() == name || each.display_name == name) {
+    if (with_plain_dots(each.key()) == name || each.display_name == name) {
       return fail(kInvalidQuery, "There is no field {}. Did you mean {}?", quote(name),
                   quote(each.name));
     }
@@ -146,10 +159,13 @@ std::string graphql_name(std::string_view key) {
   return name;
 }
 
+std::string hit_key(const Field& field) {
+  return field.key_as_written ? with_plain_dots(field.key()) : graphql_name(field.key());
+}
+
 std::string aggregation_key(const Field& field) {
-  std::string name;
-  for (const char c : field.name) name.append(c == '.' ? 2 : 1, c == '.' ? '_' : c);
-  return graphql_name(name);
+  const std::string name = boost::replace_all_copy(field.stored_name, ".", "__");
+  return field.key_as_written ? with_plain_dots(name) : graphql_name(name);
 }
 
 }  // namespace labport::catalogue

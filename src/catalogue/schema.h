@@ -26,6 +26,13 @@ enum class FieldKind : std::uint8_t {
   other
 };
 
+// To an index every dot parts an object from its field. So a dot that belongs to a name, as in
+// `Wt. (kg)`, is stored as this character, U+2024, in documents and mappings.
+inline constexpr std::string_view kStoredDot = "\u2024";
+
+[[nodiscard]] std::string with_stored_dots(std::string_view key);
+[[nodiscard]] std::string with_plain_dots(std::string_view stored);
+
 // How the indices behind one alias map a field.
 enum class IndexAgreement : std::uint8_t {
   same,       // Alike, wherever they map it at all.
@@ -50,20 +57,23 @@ struct Field {
   IndexAgreement agreement = IndexAgreement::same;
   std::optional<std::pair<double, double>> range_of_every_index;  // If widened: what all can hold.
 
-  // Schema::add sets these.
+  bool key_as_written = false;  // Results show its key as it is, not as GraphQL would.
+
+  // Schema::add sets these. It takes `name` as stored.
+  std::string stored_name;
   FieldKind kind = FieldKind::other;
   std::size_t position = 0;
   const Field* parent = nullptr;
   const Field* level = nullptr;  // The innermost nested field around it.
 
-  [[nodiscard]] std::string_view key() const;  // The last part of its name.
+  [[nodiscard]] std::string_view key() const;  // The last part of its stored name.
   [[nodiscard]] bool is_container() const {
     return kind == FieldKind::object || kind == FieldKind::nested;
   }
   [[nodiscard]] bool has_nanoseconds() const { return type == "date_nanos"; }
   // The name under which a cluster matches, sorts and counts its values.
   [[nodiscard]] const std::string& indexed_name() const {
-    return keyword_subfield.empty() ? name : keyword_subfield;
+    return keyword_subfield.empty() ? stored_name : keyword_subfield;
   }
   [[nodiscard]] bool is_ordered() const;  // It has ranges and statistics.
   [[nodiscard]] bool is_textual() const;  // Its values compare as text.
@@ -111,8 +121,11 @@ class Schema {
 // `wildcard`.
 [[nodiscard]] std::vector<std::string> operators_of(const Field& field);
 
-// The keys under which Arranger's GraphQL, and so every result, shows a name.
+// A key as Arranger's GraphQL spells it.
 [[nodiscard]] std::string graphql_name(std::string_view key);
+
+// The keys under which a result shows a field.
+[[nodiscard]] std::string hit_key(const Field& field);
 [[nodiscard]] std::string aggregation_key(const Field& field);
 
 }  // namespace labport::catalogue

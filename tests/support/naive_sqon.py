@@ -222,22 +222,67 @@ def without(node, name):
     return (node[0], rest) if rest or not node[1] else None
 
 
-def aggregate(node, name, filters_itself, include_missing):
-    scope = node if filters_itself else without(node, name) or TRUE
-    counted = [(document["code"], document) for document in DOCUMENTS if holds(scope, document)]
-    usable = [x for x in leaves_of(node) if filters_itself or x.name != name or x.op == "wildcard"]
-    at = ""
+def chains(document, name):
+    """Each entry of the level of `name`, as the document and the entries on the way to it."""
+    found, at = [[document]], ""
     for path in levels(name):
+        found = [[*chain, entry] for chain in found for entry in under(chain[-1], at, path)]
+        at = path
+    return found
+
+
+def counted_chains(node, name, filters_itself):
+    """The filter that an aggregation's documents match, and the entries that it counts."""
+    scope = node if filters_itself else without(node, name) or TRUE
+    counted = [chain for one in DOCUMENTS if holds(scope, one) for chain in chains(one, name)]
+    usable = [x for x in leaves_of(node) if filters_itself or x.name != name or x.op == "wildcard"]
+    for depth, path in enumerate(levels(name), 1):
         picks = [x for x in usable if x.level == path and x.picks]
         required = [x for x in usable if x.level == path == levels(name)[-1] and x.required]
         counted = [
-            (owner, entry)
-            for owner, outer in counted
-            for entry in under(outer, at, path)
-            if (not picks or any(x.passes(entry) for x in picks))
-            and all(x.passes(entry) for x in required)
+            chain
+            for chain in counted
+            if (not picks or any(x.passes(chain[depth]) for x in picks))
+            and all(x.passes(chain[depth]) for x in required)
         ]
-        at = path
+    return scope, counted
+
+
+def entry_bag(chain, name):
+    return bag(chain[-1], ["", *levels(name)][-1], name)
+
+
+def values_to_count(node, name):
+    """For countBy: each entry whose document matches both whole and with that entry alone."""
+
+    def alone(chain, paths):
+        return (
+            chain[0] | {paths[0].split(".")[-1]: [alone(chain[1:], paths[1:])]}
+            if paths
+            else chain[0]
+        )
+
+    found = [chain for one in DOCUMENTS if holds(node, one) for chain in chains(one, name)]
+    return [chain for chain in found if holds(node, alone(chain, levels(name)))]
+
+
+def distinct_by_key(node, name, filters_itself, by):
+    scope, counted = counted_chains(node, name, filters_itself)
+    shared = len(set(levels(name)) & set(levels(by)))
+    held, found = defaultdict(set), defaultdict(set)
+    for chain in values_to_count(scope, by):
+        held[id(chain[shared])].update(entry_bag(chain, by))
+    for chain in counted:
+        for key in entry_bag(chain, name) or [MISSING]:
+            found[str(int(key)) if isinstance(key, bool) else key] |= held[id(chain[shared])]
+    return {key: len(values) for key, values in found.items()}
+
+
+def aggregate(node, name, filters_itself, include_missing):
+    counted = [
+        (chain[0]["code"], chain[-1]) for chain in counted_chains(node, name, filters_itself)[1]
+    ]
+    at = ["", *levels(name)][-1]
     if TYPES[name] in ORDERED:
         values = [value for _, entry in counted for value in bag(entry, at, name)]
         total = math.fsum(values)

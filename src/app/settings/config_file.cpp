@@ -105,7 +105,11 @@ class KeyReader {
       return {};
     };
     if (const toml::table* table = node.as_table()) {
-      for (const auto& [id, value] : *table) TRY(add_entry(value, id.str(), TRY(text_of(value))));
+      for (const auto& [id, value] : *table) {
+        TRY(value.is_table() && key_ == kCatalogueOption.key
+                ? add_catalogue_table(id.str(), *value.as_table())
+                : add_entry(value, id.str(), TRY(text_of(value))));
+      }
       return {};
     }
     if (const toml::array* array = node.as_array()) {
@@ -116,6 +120,32 @@ class KeyReader {
     const std::size_t equals = pair.find('=');
     return add_entry(node, pair.substr(0, equals),
                      pair.contains('=') ? pair.substr(equals + 1) : "");
+  }
+
+  [[nodiscard]] Result<void> add_catalogue_table(std::string_view id,
+                                                 const toml::table& table) const {
+    GivenValue value = at(table);
+    value.id = id;
+    std::ostringstream text;
+    text << toml::json_formatter(table);
+    Result<json::value> options = parse_json(text.view());
+    if (!options || id.empty()) return value.invalid("takes a table of options under an id.");
+    value.options = std::move(options->as_object());
+    resolve_files(value.options);
+    value.text = string_at(value.options, "file").value_or("");
+    if (value.text.empty()) return value.invalid(R"(needs a file, as in file = "donors.csv".)");
+    given_.add(std::move(value));
+    return {};
+  }
+
+  // NOLINTNEXTLINE(misc-no-recursion): the TOML parser bounds the depth.
+  void resolve_files(json::object& options) const {
+    for (auto& entry : options) {
+      json::value& value = entry.value();
+      if (value.is_object()) resolve_files(value.get_object());
+      if (entry.key() == "file" && value.is_string())
+        value = resolve_path(std::string(value.get_string()));
+    }
   }
 
   [[nodiscard]] Result<void> add_variables(const toml::node& node) const {

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/json.h"
 
 namespace labport::app {
 
@@ -37,6 +38,7 @@ struct GivenValue {
   std::string id;    // Of the catalogue or alias, in an option that takes ID=VALUE.
   std::string text;
   Place place;
+  json::object options;  // The other keys of a catalogue that is a table in labport.toml.
 
   [[nodiscard]] bool was_found() const { return place.origin == Origin::found_file; }
 

@@ -5,6 +5,7 @@
 #include <ranges>
 #include <set>
 
+#include "app/settings/catalogue_options.h"
 #include "app/settings/found_files.h"
 #include "app/settings/special_parsers.h"
 #include "app/settings/table.h"
@@ -52,12 +53,14 @@ Result<void> add_catalogue(const GivenValues& given, const GivenValue& entry,
   if (named.contains(entry.id)) return entry.invalid("is named twice.");
   const std::optional<fs::path> config_folder = TRY(config_folder_of(given, entry.id));
   if (entry.text.contains("://")) {
+    if (entry.options.size() > 1) return entry.invalid("is a cluster, which takes no options.");
     named[entry.id] = catalogue::ClusterSource{.address = TRY(cluster_address(given, entry)),
                                                .config_folder = config_folder};
     return {};
   }
-  const catalogue::LocalSource local{
+  catalogue::LocalSource local{
       .path = entry.text, .config_folder = config_folder, .max_bytes = catalogues.max_local_bytes};
+  TRY(apply_catalogue_options(entry, local));
   if (const auto files = catalogue::LocalFiles::find(local); !files) {
     return entry.invalid("cannot be used. " + files.error().message);
   }

@@ -50,22 +50,27 @@ bool is_bulk_action(const json::object& line) {
          std::ranges::all_of(*keys, [](const auto& one) { return one.key().starts_with('_'); });
 }
 
-// A dot in a header makes an object, unless that is malformed or hides another column.
-std::vector<std::string> field_names(const std::vector<Column>& columns, Caveats& caveats) {
+// The stored name of each column. Dots make objects only in a header that reads as a path, and
+// that hides no other column.
+std::vector<std::string> field_names(const std::vector<Column>& columns, bool has_mapping,
+                                     Caveats& caveats) {
   std::set<std::string_view> given;
   for (const Column& column : columns) given.insert(column.name);
   std::vector<std::string> names;
   for (const Column& column : columns) {
-    std::string& name = names.emplace_back(column.name);
-    bool fit = !name.starts_with('.') && !name.ends_with('.') && !name.contains("..");
+    const std::string& name = column.name;
+    bool is_path = has_mapping
+                       ? !name.starts_with('.') && !name.ends_with('.') && !name.contains("..")
+                       : reads_as_path(name);
     for (std::size_t dot = name.find('.'); dot != std::string::npos;
          dot = name.find('.', dot + 1)) {
-      fit = fit && !given.contains(name.substr(0, dot));
+      is_path = is_path && !given.contains(name.substr(0, dot));
     }
-    if (!fit) std::ranges::replace(name, '.', '_');
+    names.push_back(is_path ? name : with_stored_dots(name));
   }
   names = db::distinct_names(names);
-  for (const auto& [name, column] : std::views::zip(names, columns)) {
+  for (const auto& [stored, column] : std::views::zip(names, columns)) {
+    const std::string name = with_plain_dots(stored);
     if (name == column.name) continue;
     caveats.add({.kind = "column_renamed",
                  .text = fmt::format("The column {} is the field {}.", quote(column.name), name),
@@ -74,52 +79,70 @@ std::vector<std::string> field_names(const std::vector<Column>& columns, Caveats
   return names;
 }
 
+// The table reader's messages name options as the arguments of `load_table`.
+constexpr std::string_view kWhereOptionsGo = " A catalogue takes that option in labport.toml.";
+
 }  // namespace
 
 class DocumentFile::Reader final : public RowSink {
  public:
-  Reader(const SourceFile& file, std::size_t max_bytes, const Work& work)
-      : file_(file), max_bytes_(max_bytes), work_(work) {
+  Reader(const SourceFile& file, const ReadOptions& options, const Work& work)
+      : file_(file), options_(options), table_(options.table), work_(work) {
     documents.name_ = file.name();
+    table_.max_unpacked_bytes = static_cast<std::int64_t>(options.max_bytes);
+    table_.text_columns.append_range(options.id_columns);
+    table_.text_columns_exist = false;
   }
 
-  Result<void> read(const tables::Options& options) {
+  Result<void> read() {
     const tables::Format format = TRY(tables::format_of(file_));
     TRY(check_size(file_.stamp().size));
     Caveats of_table;
-    if (format == tables::Format::json && !to_lower(file_.name()).ends_with(".json")) {
-      return read_lines();
-    }
-    if (format == tables::Format::json) {
-      TRY(tables::read_json_records(file_, {}, of_table,
+    if (format == tables::Format::json && !options_.shapes_cells) {
+      const std::string name = to_lower(file_.name());
+      if (!name.ends_with(".json") && !name.ends_with(".json.gz")) return read_lines();
+      TRY(tables::read_json_records(file_, table_, of_table,
                                     [&](const json::value& record) { return add_value(record); }));
     } else if (db::Database database = TRY(db::Database::open());
                format == tables::Format::parquet) {
+      if (options_.shapes_cells)
+        return fail(kBadCatalogue, "{} is typed already, and takes no options.",
+                    quote(file_.name()));
       TRY(read_parquet(database));
     } else {
       documents.unit_ = "Data row";
       const TempDirectory scratch = TRY(TempDirectory::create());
-      of_table = TRY(tables::read_table(database, file_, scratch.path() / "text", options, *this));
+      of_table = TRY(tables::read_table(database, file_, scratch.path() / "text", table_, *this));
+      TRY(check_text_columns());
     }
     keep_warnings(of_table);
     return {};
   }
 
   void set_columns(std::vector<Column> columns) override {
-    keys_ = field_names(columns, documents.caveats);
+    keys_ = field_names(columns, options_.has_mapping, documents.caveats);
+    for (const auto& [key, column] : std::views::zip(keys_, columns)) {
+      documents.declared.emplace_back(
+          key, std::ranges::contains(table_.text_columns, column.name) ? "keyword" : "");
+    }
     columns_ = std::move(columns);
   }
 
   Result<void> add_row(std::span<const Cell> row) override {
     json::object document;
     for (const auto& [key, column, cell] : std::views::zip(keys_, columns_, row)) {
+      if (options_.omits_nulls && std::holds_alternative<std::monostate>(cell)) continue;
       json::value& value = document[key];
       std::visit(
           [&]<class T>(const T& given) {
             if constexpr (!std::same_as<T, std::monostate>) value = given;
           },
           cell);
-      if (column.type != ColumnType::text) use_iso_time_separator(value);
+      if (column.type == ColumnType::json && value.is_string()) {
+        value = parse_document(value.get_string()).value_or(value);
+      } else if (column.type != ColumnType::text) {
+        use_iso_time_separator(value);
+      }
     }
     return add_value(std::move(document));
   }
@@ -127,6 +150,17 @@ class DocumentFile::Reader final : public RowSink {
   DocumentFile documents;
 
  private:
+  [[nodiscard]] Result<void> check_text_columns() const {
+    std::vector<std::string> names;
+    for (const Column& column : columns_) names.push_back(column.name);
+    for (const std::string& name : options_.table.text_columns) {
+      if (std::ranges::contains(names, name)) continue;
+      return fail(kBadCatalogue, "text_columns names {}, but the header of {} does not.{}",
+                  quote(name), quote(file_.name()), did_you_mean(name, names));
+    }
+    return {};
+  }
+
   // Keeps the table reader's warnings, with the fields that its columns became.
   void keep_warnings(const Caveats& of_table) {
     for (Caveat caveat : of_table.all()) {
@@ -134,17 +168,17 @@ class DocumentFile::Reader final : public RowSink {
       for (std::string& name : caveat.columns) {
         const auto column = std::ranges::find(columns_, name, &Column::name);
         if (column != columns_.end()) {
-          name = keys_.at(static_cast<std::size_t>(column - columns_.begin()));
+          name = with_plain_dots(keys_.at(static_cast<std::size_t>(column - columns_.begin())));
         }
       }
+      if (caveat.text.contains('`')) caveat.text += kWhereOptionsGo;
       documents.caveats.add(std::move(caveat));
     }
   }
 
   [[nodiscard]] Result<void> check_size(std::size_t bytes) const {
-    if (bytes <= max_bytes_) return work_.check();
-    return fail(kCatalogueTooLarge, "{} comes to more than {} bytes (LABPORT_MAX_CATALOGUE_BYTES).",
-                quote(file_.name()), max_bytes_);
+    TRY(check_catalogue_size(file_.name(), bytes, options_.max_bytes));
+    return work_.check();
   }
 
   Result<void> add(std::string_view text, std::size_t number) {
@@ -154,12 +188,14 @@ class DocumentFile::Reader final : public RowSink {
   }
 
   Result<void> add_value(json::value record) {
+    if (!options_.has_mapping) keep_dots_in_names(record);
     normalize_document(record);
     return add(to_text(record), documents.size() + 1);
   }
 
   Result<void> read_lines() {
     documents.unit_ = "Line";
+    documents.keeps_dots_ = !options_.has_mapping;
     std::string line;
     std::size_t number = 1;
     const auto end_line = [&] {
@@ -168,7 +204,7 @@ class DocumentFile::Reader final : public RowSink {
       ++number;
       return added;
     };
-    TRY(tables::read_as_text(file_, {}, [&](std::string_view piece) -> Result<void> {
+    TRY(tables::read_as_text(file_, table_, [&](std::string_view piece) -> Result<void> {
       for (std::size_t end = piece.find('\n'); end != std::string_view::npos;
            end = piece.find('\n')) {
         line += piece.substr(0, end);
@@ -217,17 +253,46 @@ class DocumentFile::Reader final : public RowSink {
   }
 
   const SourceFile& file_;
-  std::size_t max_bytes_;
+  const ReadOptions& options_;
+  tables::Options table_;
   const Work& work_;
   std::vector<Column> columns_;
   std::vector<std::string> keys_;
 };
 
-Result<DocumentFile> DocumentFile::read(const SourceFile& file, std::size_t max_bytes,
-                                        std::vector<std::string> text_columns, const Work& work) {
-  Reader reader(file, max_bytes, work);
-  TRY(file.if_unchanged(reader.read({.text_columns = std::move(text_columns)})));
+Result<SourceFile> open_catalogue_file(const fs::path& path) {
+  constexpr std::string_view kPointer = "version https://git-lfs";
+  std::error_code absent;
+  SourceFile file = TRY(SourceFile::open(fs::weakly_canonical(path, absent), path.filename()));
+  if (TRY(file.read_text(0, kPointer.size())) != kPointer) return file;
+  return fail(kBadCatalogue,
+              "{} is a Git LFS pointer, not the data. Fetch the data with `git lfs pull`.",
+              quote(file.name()));
+}
+
+Result<void> check_catalogue_size(std::string_view name, std::size_t bytes, std::size_t max_bytes) {
+  if (bytes <= max_bytes) return {};
+  return fail(kCatalogueTooLarge, "{} comes to more than {} bytes (LABPORT_MAX_CATALOGUE_BYTES).",
+              quote(name), max_bytes);
+}
+
+Result<DocumentFile> DocumentFile::read(const fs::path& path, const ReadOptions& options,
+                                        const Work& work) {
+  const SourceFile file = TRY(open_catalogue_file(path));
+  Reader reader(file, options, work);
+  TRY(file.if_unchanged(reader.read()).transform_error([](Error error) {
+    if (error.message.contains('`') || error.reason.hint.contains('`'))
+      error.message += kWhereOptionsGo;
+    return error;
+  }));
   return std::move(reader.documents);
+}
+
+DocumentFile DocumentFile::without_documents() const {
+  DocumentFile empty(name_, unit_);
+  empty.caveats = caveats;
+  empty.declared = declared;
+  return empty;
 }
 
 void DocumentFile::add(std::string_view text, std::size_t number) {
@@ -255,6 +320,7 @@ Result<json::object> DocumentFile::document(std::size_t position, json::storage_
                 "{}: it is an action of a bulk request, not a document. Remove those lines.",
                 place_of(position));
   }
+  if (keeps_dots_) keep_dots_in_names(*value);
   normalize_document(*value);
   derived_fields.fill(value->get_object());
   return std::move(value->get_object());

@@ -24,6 +24,8 @@ class EmbeddedIndex final : public Index {
     return documents_.scan(search, visit, work);
   }
 
+  const IndexedDocuments* in_memory() const override { return &documents_; }
+
   std::vector<LineageInput> inputs() const override {
     std::vector<LineageInput> inputs;
     inputs.reserve(files_.size());
@@ -42,8 +44,7 @@ class EmbeddedCatalogue final : public Catalogue {
       : Catalogue(std::move(id), BackEnd::embedded), source_(std::move(source)) {}
 
   Result<CatalogueInfo> info(const Work& /*work*/) override {
-    return CatalogueInfo::from_config(
-        id(), TRY(read_config(TRY(LocalFiles::find(source_)).config_folder)));
+    return CatalogueInfo::from_config(id(), TRY(TRY(LocalFiles::find(source_)).config()));
   }
 
   Result<std::shared_ptr<const Index>> open(const Work& work) override {
@@ -53,7 +54,7 @@ class EmbeddedCatalogue final : public Catalogue {
     LocalFiles::Stamps stamps = TRY(files.stamps());
     if (index_ && stamps == stamps_) return index_;
     index_.reset();  // Frees the old index before the new one is built.
-    LocalContents contents = TRY(LocalContents::read(files, source_.max_bytes, work));
+    LocalContents contents = TRY(LocalContents::read(files, source_, work));
     contents.documents.derived_fields = DerivedFields(contents.schema);
     IndexedDocuments documents =
         TRY(IndexedDocuments::build(std::move(contents.documents), contents.schema, work));

@@ -150,6 +150,16 @@ Result<Facet> buckets_of(const InvertedIndex& index, const Field& field, const E
 
 }  // namespace
 
+void combine(Predicate::Form form, const EntrySet& passing, EntrySet& set) {
+  if (form == Predicate::Form::any) {
+    set |= passing;
+  } else if (form == Predicate::Form::none) {
+    set -= passing;
+  } else {
+    set &= passing;
+  }
+}
+
 Result<EntrySet> matches(const InvertedIndex& index, const Predicate& predicate, const Field* level,
                          const Work& work) {
   TRY(work.check());
@@ -163,14 +173,7 @@ Result<EntrySet> matches(const InvertedIndex& index, const Predicate& predicate,
   EntrySet set(index.size_of(inner));
   if (predicate.form != Predicate::Form::any) set.set();
   for (const Predicate& child : predicate.children) {
-    const EntrySet passing = TRY(matches(index, child, inner, work));
-    if (predicate.form == Predicate::Form::any) {
-      set |= passing;
-    } else if (predicate.form == Predicate::Form::none) {
-      set -= passing;
-    } else {
-      set &= passing;
-    }
+    combine(predicate.form, TRY(matches(index, child, inner, work)), set);
   }
   if (predicate.form != Predicate::Form::nested) return set;
   EntrySet parents(index.size_of(level));
@@ -203,9 +206,8 @@ Result<std::vector<EntryId>> first_sorted(const InvertedIndex& index, const Entr
   return order;
 }
 
-Result<Facet> aggregate(const InvertedIndex& index, const Field& field, EntrySet documents,
-                        const FacetScope& scope, std::size_t bucket_limit, const Work& work) {
-  TRY(check_searchable(field));
+Result<EntrySet> counted_entries(const InvertedIndex& index, EntrySet documents,
+                                 const FacetScope& scope, const Work& work) {
   EntrySet counted = std::move(documents);
   for (const EntryRule& rule : scope.entries) {
     EntrySet passing = TRY(matches(index, rule.predicate(), rule.level, work));
@@ -215,6 +217,13 @@ Result<Facet> aggregate(const InvertedIndex& index, const Field& field, EntrySet
     }
     counted = std::move(passing);
   }
+  return counted;
+}
+
+Result<Facet> aggregate(const InvertedIndex& index, const Field& field, EntrySet documents,
+                        const FacetScope& scope, std::size_t bucket_limit, const Work& work) {
+  TRY(check_searchable(field));
+  const EntrySet counted = TRY(counted_entries(index, std::move(documents), scope, work));
   if (!field.is_ordered()) return buckets_of(index, field, counted, bucket_limit, work);
   return Facet{.stats = TRY(stats_of(field, index.postings[field.position], counted, work))};
 }

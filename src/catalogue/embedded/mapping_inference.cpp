@@ -31,6 +31,13 @@ class FieldSurvey {
     return {};
   }
 
+  void declare(std::string_view path, const std::string& type, std::size_t& fields) {
+    const std::size_t dot = path.find('.');
+    FieldSurvey& member = child(path.substr(0, dot), fields);
+    if (dot != std::string_view::npos) return member.declare(path.substr(dot + 1), type, fields);
+    member.declared_ = type;
+  }
+
   void merge(const FieldSurvey& other, std::size_t& fields) {
     seen_ |= other.seen_;
     for (const FieldSurvey& one : other.children_) child(one.key_, fields).merge(one, fields);
@@ -42,6 +49,7 @@ class FieldSurvey {
     if (has(kListedObject)) entry["type"] = "nested";
     if (seen_ != 0 && !has(kObject)) entry["type"] = scalar_type();
     if (seen_ == 0 && children_.empty()) entry["type"] = "keyword";
+    if (declared_ == "nested" || (!declared_.empty() && seen_ == 0)) entry["type"] = declared_;
     if (has(kSpacedDate) && scalar_type() == "date") {
       entry["format"] = "strict_date_optional_time||yyyy-MM-dd HH:mm:ss||epoch_millis";
     }
@@ -59,7 +67,7 @@ class FieldSurvey {
   void add_type_warnings(const std::string& name, Caveats& caveats) const {
     for (const FieldSurvey& one : children_)
       one.add_type_warnings(name.empty() ? one.key_ : name + '.' + one.key_, caveats);
-    if (seen_ == 0 || has(kObject)) return;
+    if (seen_ == 0 || has(kObject) || declared_ == "keyword") return;
     std::string_view warning;
     if (scalar_type() != "keyword") {
       if (has(kHuge) && has(kReal))
@@ -78,8 +86,8 @@ class FieldSurvey {
     }
     if (warning.empty()) return;
     caveats.add({.kind = "unexpected_field_type",
-                 .text = fmt::format("The field {} {}.", name, warning),
-                 .columns = {name}});
+                 .text = fmt::format("The field {} {}.", with_plain_dots(name), warning),
+                 .columns = {with_plain_dots(name)}});
   }
 
  private:
@@ -101,6 +109,7 @@ class FieldSurvey {
   [[nodiscard]] std::string_view scalar_type() const {
     // Exported data often has "" for a missing number, and a cluster reads it as missing too.
     const auto only = [&](unsigned kinds) { return has(kinds) && !has(~(kinds | kBlank | kHuge)); };
+    if (declared_ == "keyword") return "keyword";
     if (seen_ == kBoolean) return "boolean";
     if (only(kInteger)) return "long";
     if (only(kInteger | kReal)) return "double";
@@ -147,6 +156,7 @@ class FieldSurvey {
   }
 
   std::string key_;
+  std::string declared_;  // See DeclaredField::type.
   unsigned seen_ = 0;
   std::vector<FieldSurvey> children_;  // In the order first met.
   boost::unordered_flat_map<std::string, std::size_t, KeyHash, std::equal_to<>> places_;
@@ -167,7 +177,9 @@ Result<json::object> infer_index(const DocumentFile& documents, Caveats& caveats
     });
   }));
   FieldSurvey whole;
-  for (std::size_t fields = 0; const FieldSurvey& part : parts) whole.merge(part, fields);
+  std::size_t fields = 0;
+  for (const auto& [name, type] : documents.declared) whole.declare(name, type, fields);
+  for (const FieldSurvey& part : parts) whole.merge(part, fields);
   whole.add_type_warnings("", caveats);
   const json::object settings{{"index.mapping.total_fields.limit", kMaxFields},
                               {"index.mapping.nested_fields.limit", kMaxFields},

@@ -236,6 +236,7 @@ class OpenSearchCatalogue final : public Catalogue {
     }
     json::object config;
     std::int64_t refused = 0;
+    Caveats caveats;
     for (const json::value* pushed : pushes) {
       if (member(*pushed, {"complete"}) == false) {
         return fail(kIncompleteSearch,
@@ -245,15 +246,20 @@ class OpenSearchCatalogue final : public Catalogue {
       if (const json::object* kept = member(*pushed, {"config"}).if_object())
         merge_absent(config, *kept);
       refused += read_count(member(*pushed, {"refused"})).value_or(0);
+      for (const json::value& text : as_list(member(*pushed, {"missingRows"})))
+        caveats.add_missing_rows(scalar_text(text));
     }
-    if (config_folder_) config = TRY(read_config(*config_folder_));
+    if (config_folder_) {
+      const json::value as_written = member(config, kKeysAsWritten);
+      config = TRY(read_config(*config_folder_));
+      config[kKeysAsWritten] = as_written;
+    }
     std::map<std::string, Schema> schemas;
     for (const auto& [name, index] : reply.get_object()) {
       if (const json::object* mappings = member(index, {"mappings"}).if_object()) {
         schemas.emplace(name, TRY(schema_from(*mappings, config)));
       }
     }
-    Caveats caveats;
     Schema schema = merged_schema(schemas, caveats);
     for (Field& field : schema.fields()) apply_pushed_arrays(pushes, field);
     if (refused > 0) {

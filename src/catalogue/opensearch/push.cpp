@@ -39,7 +39,8 @@ Result<json::object> find_arrays(const LocalContents& contents, const Work& work
   }
   json::object arrays;
   for (const Field& field : contents.schema.fields())
-    arrays[field.name] = lists.contains(field.alias_of.empty() ? field.name : field.alias_of);
+    arrays[field.name] =
+        lists.contains(field.alias_of.empty() ? field.stored_name : field.alias_of);
   return arrays;
 }
 
@@ -145,7 +146,7 @@ Result<PushResult> push(const LocalSource& source, const Cluster& cluster,
     return fail(kIndexExists, "The cluster already has an index {}.", quote(cluster.index()));
   }
   const LocalContents contents =
-      TRY(LocalContents::read(TRY(LocalFiles::find(source)), source.max_bytes, work));
+      TRY(LocalContents::read(TRY(LocalFiles::find(source)), source, work));
   const DocumentFile& documents = contents.documents;
   json::object meta;
   if (const json::object* given =
@@ -157,6 +158,10 @@ Result<PushResult> push(const LocalSource& source, const Cluster& cluster,
                                          {"complete", false},
                                          {"config", contents.config},
                                          {"isArray", TRY(find_arrays(contents, work))}};
+  for (const Caveat& caveat : documents.caveats.all()) {
+    if (caveat.severity != Severity::missing_rows) continue;
+    ours.emplace("missingRows", json::array()).first->value().as_array().emplace_back(caveat.text);
+  }
   TRY(create_index(contents.index_body, meta, cluster, options, work));
 
   PushResult pushed{.caveats = documents.caveats};

@@ -43,7 +43,7 @@ json::object range_query(const Field& field, RankRange range) {
   if (field.kind == FieldKind::date) {
     bounds["format"] = field.has_nanoseconds() ? "strict_date_optional_time_nanos" : "epoch_millis";
   }
-  return object_with("range", object_with(field.name, std::move(bounds)));
+  return object_with("range", object_with(field.stored_name, std::move(bounds)));
 }
 
 // Tests many dates with one script, because a cluster makes a clause of each date in a list and
@@ -59,7 +59,7 @@ json::object many_dates_query(const Predicate& predicate) {
       "  if (low < params.last.size() && params.first[low] <= time) { return true; } }"
       "return false;";
   const json::object params{
-      {"field", predicate.field->name},
+      {"field", predicate.field->stored_name},
       {"first", to_json(predicate.ranges | std::views::transform(&RankRange::low))},
       {"last", to_json(predicate.ranges | std::views::transform(&RankRange::high))}};
   return object_with("script",
@@ -84,7 +84,7 @@ json::object ranges_query(const Predicate& predicate) {
     if (range.low != range.high) points.push_back(value_of(field, *range.high));
   }
   if (!points.empty())
-    queries.push_back(object_with("terms", object_with(field.name, std::move(points))));
+    queries.push_back(object_with("terms", object_with(field.stored_name, std::move(points))));
   return queries.size() == 1 ? queries.front().as_object()
                              : bool_query("should", std::move(queries));
 }
@@ -114,7 +114,7 @@ json::object leaf_query(const Predicate& predicate) {
   if (predicate.form == Predicate::Form::ranges) return ranges_query(predicate);
   if (predicate.form == Predicate::Form::present)
     // Not the keyword subfield, which lacks the long values.
-    return object_with("exists", object_with("field", json::string(predicate.field->name)));
+    return object_with("exists", object_with("field", json::string(predicate.field->stored_name)));
   if (predicate.pattern.empty()) return bool_query("should", {});
   json::object pattern = object_with("value", json::string(predicate.pattern.in_syntax("?", "*")));
   // Older clusters refuse this option even if it is false.
@@ -182,7 +182,8 @@ json::object hits_body(const Search& search) {
   if (!wants_documents) return body;
   // Ask for whole top-level fields: a narrower filter drops entries that hold no selected field.
   json::array& source = body["_source"].emplace_array();
-  for (const SelectedField& chosen : search.selection) source.emplace_back(chosen.field->name);
+  for (const SelectedField& chosen : search.selection)
+    source.emplace_back(chosen.field->stored_name);
   json::array& sort = body["sort"].emplace_array();
   for (const SortKey& key : search.sort) sort.push_back(sort_of(key));
   sort.emplace_back("_doc");

@@ -84,6 +84,9 @@ struct ExecuteArgs {
       "If false, an aggregation ignores the SQON's conditions on its own field.", false};
   Arg<std::int64_t> bucketLimit{
       "Most buckets for a field.", kUsualBuckets, {.min = 1, .max = 300'000}};
+  Arg<std::optional<std::string>> countBy{
+      "A field, such as a donor's id. The total and each bucket get `distinct`, its exact count of "
+      "values."};
 };
 
 struct ExecuteResult {
@@ -110,7 +113,8 @@ Result<catalogue::QueryRequest> request_of(const ExecuteArgs& args, const Catalo
       .aggregation_fields = *args.aggregationFields,
       .include_missing = *args.includeMissing,
       .aggregations_filter_themselves = *args.aggregationsFilterThemselves,
-      .bucket_limit = static_cast<std::size_t>(*args.bucketLimit)};
+      .bucket_limit = static_cast<std::size_t>(*args.bucketLimit),
+      .count_by = *args.countBy};
   for (const SortArgs& key : args.sort->value_or(std::vector<SortArgs>())) {
     request.sort.emplace_back(*key.fieldName, *key.order, *key.mode, *key.missing);
   }
@@ -224,7 +228,7 @@ void add_query_tools(runtime::Registry& registry, CatalogueTools& tools) {
        .description =
            "Count, list or aggregate the documents that match a SQON from build_sqon. "
            "Hits hold all of a nested field's elements, matching or not. In result keys, "
-           "characters that GraphQL forbids become _. Pass the notes on to the user."},
+           "characters that GraphQL forbids may become _. Pass the notes on to the user."},
       tools, execute_query));
 }
 

@@ -1,6 +1,7 @@
 #include "base/data_root.h"
 #include "base/text.h"
 #include "tools/common/export_folders.h"
+#include "tools/workspace/table_options.h"
 #include "tools/workspace/workspace_tools.h"
 
 namespace labport::tools {
@@ -19,6 +20,17 @@ struct LoadTableArgs {
   Arg<std::optional<std::vector<std::string>>> text_columns{"Columns of ids, to keep as written."};
   NameArg name = dataframe_name_arg();
 };
+
+tables::Options options_of(const LoadTableArgs& args) {
+  return {.sheet = *args.sheet,
+          .encoding = *args.encoding,
+          .date_format = *args.date_format,
+          .decimal_mark = *args.decimal_mark,
+          .skip_rows = *args.skip_rows,
+          .header = *args.header,
+          .text_columns = args.text_columns->value_or(std::vector<std::string>()),
+          .text_columns_exist = true};
+}
 
 struct TableResult {
   workspace::Handle dataframe;
@@ -63,15 +75,7 @@ Result<TableResult> load_table(WorkspaceTools& tools, const LoadTableArgs& args,
   const SourceFile file = TRY(root.open(*args.file).transform_error([&](Error error) {
     return with_neighbours(std::move(error), root, *args.file);
   }));
-  const tables::Options options{
-      .sheet = *args.sheet,
-      .encoding = *args.encoding,
-      .date_format = *args.date_format,
-      .decimal_mark = *args.decimal_mark,
-      .skip_rows = *args.skip_rows,
-      .header = *args.header,
-      .text_columns = args.text_columns->value_or(std::vector<std::string>()),
-      .text_columns_exist = true};
+  const tables::Options options = options_of(args);
   workspace::Transaction& transaction = transaction_of(tools.workspace, call);
   const workspace::DataframePtr table =
       TRY(workspace::DataframeBuilder::from_table(transaction, file, options, *args.name));
@@ -81,6 +85,11 @@ Result<TableResult> load_table(WorkspaceTools& tools, const LoadTableArgs& args,
 }
 
 }  // namespace
+
+Result<tables::Options> table_options_from(const json::object& arguments) {
+  if (arguments.contains("name")) return fail(kInvalidArguments, "`name` is only for a dataframe.");
+  return options_of(TRY(read_args<LoadTableArgs>(arguments)));
+}
 
 runtime::Tool load_table_tool(WorkspaceTools& tools) {
   return runtime::make_tool(
