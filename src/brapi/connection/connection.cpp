@@ -105,6 +105,7 @@ Result<Connection> Connection::open(std::shared_ptr<Endpoint> endpoint, const Se
   connection.choice = choose_dialect(
       settings.of_alias(target.alias).dialect,
       {.host = target.base.host,
+       .path = target.base.path,
        .server = connection.identity.name.value_or(""),
        .organisation = connection.identity.organizationName.value_or(""),
        .services = connection.services | std::views::keys | std::ranges::to<std::vector>()});

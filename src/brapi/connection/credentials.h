@@ -9,6 +9,7 @@
 
 #include "base/work.h"
 #include "net/client.h"
+#include "net/url.h"
 
 namespace labport::brapi {
 
@@ -43,12 +44,22 @@ class Authenticator {
   [[nodiscard]] std::string redact(std::string text);
 
  private:
-  [[nodiscard]] Result<void> fetch_token(const Work& work);  // Needs mutex_.
+  struct TokenReply {
+    net::Url url;
+    net::Response response;
+  };
+
+  // These three need mutex_.
+  [[nodiscard]] Result<void> fetch_token(const Work& work);
+  // Where a password's form meets no token route, tries BMS's route on the same origin.
+  [[nodiscard]] Result<TokenReply> ask_for_token(const Work& work);
+  [[nodiscard]] Result<TokenReply> post_credentials(const Work& work);
 
   const Credentials credentials_;
   net::Client& client_;
   const net::Request exchange_;
-  std::mutex mutex_;  // Guards all below.
+  std::mutex mutex_;            // Guards all below.
+  std::string json_token_url_;  // Set once the server has taken the password there, as JSON.
   net::Headers headers_;
   std::vector<std::string> tokens_;  // The last two: a reply to the older may still be under way.
   std::optional<std::chrono::system_clock::time_point> expires_at_;

@@ -10,10 +10,6 @@
 namespace labport::brapi {
 namespace {
 
-constexpr std::string_view kLevelInGet =
-    "observations.observationLevels=observationLevel "
-    "observationunits.observationLevels=observationLevel";
-
 // As of solgenomics/sgn c71761d. A release without one of these defects gives the same answers.
 constexpr Dialect kBreedbase{
     .id = "breedbase",
@@ -37,6 +33,7 @@ constexpr Dialect kBreedbase{
         "images.descriptiveOntologyTerms "
         "variants.referenceDbIds variants.referenceName variants.start variants.end",
     .loose_filters = "germplasm.synonyms germplasm.germplasmPUIs",
+    .heeded_filters = "studies.germplasmDbIds variables.studyDbIds",
     .renamed_in_get = "observations.observationLevels=observationLevel",
     .plural_entities = "locations",
     .get_takes_any_filter = true,
@@ -55,6 +52,7 @@ constexpr Dialect kBreedbase{
     .observations_lack_zeros = true,
     .pedigree_nodes_are_whole = true,
     .season_id_is_year = true,
+    .text_ids_fail = true,
     .variants_need_set = true,
     .pads_with_nulls = true,
     .calls_are_dosages = true,
@@ -84,15 +82,26 @@ constexpr auto kDialects = std::to_array<Dialect>({
      .phrases = "brapi_test community_test_server",
      .ignored_filters =
          "observations.studyDbIds observations.observationLevels germplasm.searchText",
-     .renamed_in_get = kLevelInGet,
+     .renamed_in_get = "observations.observationLevels=observationLevel "
+                       "observationunits.observationLevels=observationLevel",
      .get_takes_any_filter = true,
      .note = "The BrAPI test server: GET /observations ignores studies and levels."},
+    // As of IntegratedBreedingPlatform/BMSAPI 04776e1.
     {.id = "bms",
      .phrases = "breeding_management_system",
      .name_words = "bms bmsapi",
      .organisations = "cimmyt irri icrisat iita cip",
-     .renamed_in_get = kLevelInGet,
+     .path_words = "bmsapi",
+     .unnamed_services =
+         "breedingmethods seedlots/transactions search/attributevalues search/pedigree",
+     .ignored_filters = "germplasm.programDbIds germplasm.trialDbIds",
+     .loose_filters = "germplasm.germplasmNames",
+     .heeded_filters = "studies.germplasmDbIds variables.studyDbIds observations.studyDbIds",
+     .misspelt_in_get = "studies.germplasmDbIds=germplasmDbid",
      .get_takes_any_filter = true,
+     .only_units_heed_level = true,
+     // The search of variables knows no studyDbIds.
+     .avoided_searches = "variables",
      .note = "BMS: written observations may wait for review before they can be read."},
     // As of GuilhemSempere/Mgdb2BrapiV2Impl 6c308b1, whose /serverinfo has no name.
     {.id = "gigwa",
@@ -118,10 +127,30 @@ bool has_any_word(const std::string& name, std::string_view words) {
   return std::ranges::any_of(words_of(words), [&](auto word) { return has_word(spelt, word); });
 }
 
+// The name after the = of a filter's entry in `names`.
+std::optional<std::string_view> name_in(std::string_view names, std::string_view entity,
+                                        std::string_view key) {
+  const std::string start = fmt::format("{}.{}=", entity, key);
+  for (const std::string_view entry : words_of(names)) {
+    if (entry.starts_with(start)) return entry.substr(start.size());
+  }
+  return std::nullopt;
+}
+
+bool lists_all(const ServerNames& names, std::string_view services) {
+  return !services.empty() && std::ranges::all_of(words_of(services), [&](auto service) {
+    return std::ranges::contains(names.services, service);
+  });
+}
+
 }  // namespace
 
 bool Dialect::ignores_filter(std::string_view entity, std::string_view key) const {
   return has_word(ignored_filters, fmt::format("{}.{}", entity, key));
+}
+
+bool Dialect::heeds_filter(std::string_view entity, std::string_view key) const {
+  return has_word(heeded_filters, fmt::format("{}.{}", entity, key));
 }
 
 bool Dialect::matches_loosely(std::string_view entity, std::string_view key) const {
@@ -142,11 +171,18 @@ bool Dialect::takes_plural_filters(std::string_view entity) const {
 
 std::string_view Dialect::name_in_get(std::string_view entity, std::string_view key,
                                       std::string_view usual) const {
-  const std::string start = fmt::format("{}.{}=", entity, key);
-  for (const std::string_view entry : words_of(renamed_in_get)) {
-    if (entry.starts_with(start)) return entry.substr(start.size());
-  }
-  return usual;
+  return name_in(renamed_in_get, entity, key).value_or(usual);
+}
+
+std::string_view Dialect::misspelling_of(std::string_view entity, std::string_view key) const {
+  return name_in(misspelt_in_get, entity, key).value_or("");
+}
+
+std::optional<std::string> token_path_without_crop(std::string_view path) {
+  constexpr std::string_view kTokenPath = "/brapi/v2/token";
+  if (!path.ends_with(kTokenPath) || path == kTokenPath) return std::nullopt;
+  path.remove_suffix(kTokenPath.size());
+  return fmt::format("{}{}", path.substr(0, path.rfind('/')), kTokenPath);
 }
 
 DialectChoice choose_dialect(const std::optional<std::string>& chosen, const ServerNames& names) {
@@ -175,6 +211,12 @@ DialectChoice choose_dialect(const std::optional<std::string>& chosen, const Ser
     if (has_phrase(names.organisation, dialect.phrases) ||
         has_any_word(names.organisation, dialect.organisations)) {
       return {.dialect = &dialect, .source = "organization-name"};
+    }
+  }
+  for (const Dialect& dialect : kDialects) {
+    if (has_any_word(names.path, dialect.path_words) ||
+        (names.server.empty() && lists_all(names, dialect.unnamed_services))) {
+      return {.dialect = &dialect, .source = "url-pattern"};
     }
   }
   return {.dialect = &standard, .source = "fallback"};

@@ -24,20 +24,25 @@ struct Dialect {
   std::string_view id;
 
   // How a server of this family is recognised.
-  std::string_view hosts;          // Their subdomains count too.
-  std::string_view phrases;        // In the server's or organisation's name, with _ for a space.
-  std::string_view name_words;     // Whole words of the server's name.
-  std::string_view organisations;  // Whole words of the organisation's name.
-  std::string_view own_service;    // One that only it lists, as a key of Connection::services.
+  std::string_view hosts;             // Their subdomains count too.
+  std::string_view phrases;           // In the server's or organisation's name, with _ for a space.
+  std::string_view name_words;        // Whole words of the server's name.
+  std::string_view organisations;     // Whole words of the organisation's name.
+  std::string_view own_service;       // One that only it lists, as a key of Connection::services.
+  std::string_view path_words;        // Whole words of the base URL's path.
+  std::string_view unnamed_services;  // A server without a name lists all of these.
 
   // Its filters. Each is named as entity.key.
-  std::string_view ignored_filters;   // In a GET they have no effect, or a wrong one.
-  std::string_view loose_filters;     // In a GET they also match part of a value.
-  std::string_view renamed_in_get;    // They have another name in a GET, which follows an =.
-  std::string_view plural_entities;   // Entities whose GET takes the filter names of the search.
-  bool get_takes_any_filter = false;  // In the singular, even those that the standard's GET lacks.
-  bool takes_match_method = false;    // A * in a germplasm name needs matchMethod=wildcard.
-  bool species_has_genus = false;     // A species is "Zea mays", where the standard has "mays".
+  std::string_view ignored_filters;    // In a GET they have no effect, or a wrong one.
+  std::string_view loose_filters;      // In a GET they also match part of a value.
+  std::string_view heeded_filters;     // A GET is known to apply them, so a count needs no proof.
+  std::string_view renamed_in_get;     // They have another name in a GET, which follows an =.
+  std::string_view misspelt_in_get;    // Likewise, but a release may mend it, so both are sent.
+  std::string_view plural_entities;    // Entities whose GET takes the filter names of the search.
+  bool get_takes_any_filter = false;   // In the singular, even those that the standard's GET lacks.
+  bool only_units_heed_level = false;  // /observations takes a level, but may give every level.
+  bool takes_match_method = false;     // A * in a germplasm name needs matchMethod=wildcard.
+  bool species_has_genus = false;      // A species is "Zea mays", where the standard has "mays".
   bool program_stands_for_trial = false;  // A study that is in no trial shows its program as one.
   std::string_view id_in_pui;  // A germplasm PUI that is a link has the id after this text.
 
@@ -49,6 +54,7 @@ struct Dialect {
   bool observations_lack_zeros = false;  // /observations leaves out each "0". Their units have all.
   bool pedigree_nodes_are_whole = false;  // Even the last generation of /pedigree has its links.
   bool season_id_is_year = false;
+  bool text_ids_fail = false;      // Ids are numbers, and any other is answered with a 500.
   bool variants_need_set = false;  // /variants fails unless a variant set is named.
 
   // Its rows.
@@ -73,6 +79,7 @@ struct Dialect {
   std::string_view note;  // For the user, on connecting.
 
   [[nodiscard]] bool ignores_filter(std::string_view entity, std::string_view key) const;
+  [[nodiscard]] bool heeds_filter(std::string_view entity, std::string_view key) const;
   [[nodiscard]] bool matches_loosely(std::string_view entity, std::string_view key) const;
   [[nodiscard]] bool avoids_search(std::string_view entity) const;
   [[nodiscard]] bool gives_one_page(std::string_view entity) const;
@@ -80,6 +87,9 @@ struct Dialect {
   // The server's name in a GET for the filter `key`, which the standard calls `usual` there.
   [[nodiscard]] std::string_view name_in_get(std::string_view entity, std::string_view key,
                                              std::string_view usual) const;
+  // Empty if the server spells the filter rightly.
+  [[nodiscard]] std::string_view misspelling_of(std::string_view entity,
+                                                std::string_view key) const;
 };
 
 struct ToleratedQuirks {
@@ -104,6 +114,12 @@ struct ToleratedQuirks {
   // DivBrowse names a variant's chromosome only in its id, before this mark and the start:
   // 3:164901.
   char position_mark = ':';
+
+  // From here up, a token's `expires_in` is no span in seconds: BMS gives the moment, in Unix ms.
+  std::int64_t least_expiry_moment = 100'000'000'000;
+
+  // BMS answers a page past the end of a list with a 500 that has these words.
+  std::string_view past_end_words = "pages are available";
 };
 
 inline constexpr ToleratedQuirks kToleratedQuirks;
@@ -113,6 +129,10 @@ inline constexpr ToleratedQuirks kToleratedQuirks;
   return name.substr(0, name.rfind(kToleratedQuirks.term_mark));
 }
 
+// BMS has one token route for all its crops: /bmsapi/brapi/v2/token serves /bmsapi/maize/brapi/v2.
+// Gives that from the usual path of a token route. Nothing if no segment comes before /brapi.
+[[nodiscard]] std::optional<std::string> token_path_without_crop(std::string_view path);
+
 struct DialectChoice {
   const Dialect* dialect = nullptr;
   std::string_view source;  // How it was chosen, such as url-pattern or server-name.
@@ -120,6 +140,7 @@ struct DialectChoice {
 
 struct ServerNames {
   std::string host;
+  std::string path;
   std::string server;
   std::string organisation;
   std::vector<std::string> services;  // The keys of Connection::services.

@@ -4,6 +4,7 @@
 
 #include "base/catching.h"
 #include "base/text.h"
+#include "brapi/connection/server_messages.h"
 #include "brapi/reasons.h"
 #include "brapi/row_fields.h"
 #include "net/reasons.h"
@@ -56,15 +57,6 @@ Reason reason_for(int status) {
 }
 
 bool is_html(const net::Response& response) { return trim(response.body).starts_with('<'); }
-
-std::string error_statuses_in(const json::value& envelope) {
-  std::vector<std::string> messages;
-  for (const json::value& entry : as_list(member(envelope, {"metadata", "status"}))) {
-    if (to_lower(text_of(member(entry, {"messageType"}))) != "error") continue;
-    messages.push_back(unless_blank(text_of(member(entry, {"message"}))).value_or("(no message)"));
-  }
-  return join(messages, " ");
-}
 
 }  // namespace
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "brapi/connection/dialect.h"
 #include "brapi/paging/listing_completeness.h"
 #include "brapi/paging/page_deduplicator.h"
 #include "brapi/paging/prefetch_queue.h"
@@ -237,6 +238,8 @@ class ListWalk {
   // Whether a page failed only because the list had ended.
   bool lies_past_end(const Error& error, std::int64_t number) {
     if (history_.by_token) return false;
+    if (history_.total == received() && error.message.contains(kToleratedQuirks.past_end_words))
+      return true;
     const bool counted = history_.total && number * history_.full_page_rows >= *history_.total &&
                          received() <= *history_.total;
     if (counted && failures_in_a_row_ > 0) return true;

@@ -56,7 +56,10 @@ Result<std::int64_t> checked_total(const Connection& connection, const RowQuery&
   }
   // Compare with the unfiltered count. Units need no such check: each names its study, so the
   // rows above would have shown an ignored filter.
-  if (!query.filters.empty() && query.entity != "observationunits") {
+  const bool known_to_be_heeded = std::ranges::all_of(query.filters, [&](const Filter& filter) {
+    return connection.dialect().heeds_filter(query.entity, filter.key);
+  });
+  if (!known_to_be_heeded && query.entity != "observationunits") {
     const Result<ListPage> all = page_of(TRY(listing_for({})), 0);
     if (all && all->total() == total) {
       return fail(

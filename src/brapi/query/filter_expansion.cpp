@@ -56,6 +56,30 @@ bool restrict_to_values(RowQuery& query, std::string_view key, std::vector<std::
   return !values.empty();
 }
 
+// Replaces the filter of levels, which observations do not show, by a test of their units.
+Result<void> check_level_by_units(const Connection& connection, RowQuery& query, Caveats& caveats,
+                                  const Work& work) {
+  const Filter* levels = find_filter(query.filters, "observationLevels");
+  if (levels == nullptr) return {};
+  RowQuery of_units{.filters = query.filters};
+  const auto units = TRY(ids_matching_filters(
+      connection, "observationunits",
+      "observationLevels studyDbIds germplasmDbIds observationUnitDbIds", of_units, caveats, work));
+  if (!units || has_filter(of_units, "observationLevels")) return {};
+  // A release that does heed the filter then sends fewer rows.
+  for (const std::string& level : levels->values)
+    query.alternatives.push_back({{filter_specs::kLevel.get, level}});
+  std::erase_if(query.filters,
+                [](const Filter& filter) { return filter.key == "observationLevels"; });
+  query.tests.emplace_back("observationLevels",
+                           [ids = std::set(units->begin(), units->end())](const json::object& row) {
+                             const std::string unit = text_at(row, "observationUnitDbId");
+                             if (unit.empty()) return RowVerdict::unknown;
+                             return ids.contains(unit) ? RowVerdict::passes : RowVerdict::fails;
+                           });
+  return {};
+}
+
 }  // namespace
 
 Result<bool> expand_observation_filters(const Connection& connection, RowQuery& query,
@@ -66,7 +90,10 @@ Result<bool> expand_observation_filters(const Connection& connection, RowQuery& 
       !has_filter(query, "studyDbIds observationUnitDbIds germplasmDbIds"))
     keys += " seasonDbIds locationDbIds";
   auto studies = TRY(ids_matching_filters(connection, "studies", keys, query, caveats, work));
-  return !studies || restrict_to_values(query, "studyDbIds", *std::move(studies));
+  if (studies && !restrict_to_values(query, "studyDbIds", *std::move(studies))) return false;
+  if (connection.dialect().only_units_heed_level)
+    TRY(check_level_by_units(connection, query, caveats, work));
+  return true;
 }
 
 Result<bool> expand_germplasm_filters(const Connection& connection, RowQuery& query,

@@ -85,6 +85,23 @@ bool says_absent(const Error& error) {
          (error.is(kErrorStatus) && (words.contains("not found") || words.contains("not exist")));
 }
 
+// One record from the entity's list. Nothing if the whole list for its id does not have it.
+Result<std::optional<json::object>> record_in_list(const Connection& connection,
+                                                   std::string_view entity, const std::string& id,
+                                                   const Work& work) {
+  const std::string_view key = words_of(entity_named(entity).id).front();
+  std::optional<json::object> record;
+  RowQuery query = query_for(entity, {{key, id}});
+  query.has_enough = [&] { return record.has_value(); };
+  const auto take = [&](const json::object& row) -> Result<void> {
+    if (!record && text_at(row, key) == id) record = detached_copy(row);
+    return {};
+  };
+  const FetchedRows found = TRY(find_listed_rows(connection, query, take, work.silent()));
+  if (record || !found.caveats.incomplete()) return record;
+  return fail(kUnavailable, "Only part of /{} could be read.", entity);
+}
+
 }  // namespace
 
 bool has_filter(const RowQuery& query, std::string_view keys) {
@@ -145,12 +162,24 @@ Result<std::vector<std::string>> find_values(const Connection& connection, const
 Result<json::object> get_record(const Connection& connection, std::string_view entity,
                                 const std::string& id, const Reason& absent, const Work& work,
                                 RequestKind kind) {
-  if (!connection.offers(entity) && !connection.offers(fmt::format("{}/{{}}", entity))) {
+  const bool has_own_path = connection.offers(fmt::format("{}/{{}}", entity));
+  if (!connection.offers(entity) && !has_own_path) {
     return fail(kNotAdvertised, "The server does not list GET /{}.", entity);
   }
   const Result<Reply> reply =
       connection.endpoint->send({.path = path_of(entity, id), .kind = kind}, work);
-  if (!reply && !says_absent(reply.error())) return std::unexpected(reply.error());
+  // Servers list fewer paths than they have, so the list is asked only once the path has failed.
+  if (!reply && !has_own_path && status_of(reply.error()) >= 400) {
+    if (auto listed = record_in_list(connection, entity, id, work)) {
+      if (*listed) return **std::move(listed);
+      return fail(absent, "/{} has no record {}.", entity, quote(id));
+    }
+    TRY(work.check());
+  }
+  const bool cannot_exist = !reply && status_of(reply.error()) == 500 &&
+                            connection.dialect().text_ids_fail &&
+                            id.find_first_not_of("0123456789") != std::string::npos;
+  if (!reply && !cannot_exist && !says_absent(reply.error())) return std::unexpected(reply.error());
   if (reply) {
     const std::string_view key = words_of(entity_named(entity).id).front();
     const json::value& data = member(reply->result(), {"data"});

@@ -62,7 +62,8 @@ using TakeRow = std::function<Result<void>(const json::object& row)>;
                                                            std::string_view key, Caveats& caveats,
                                                            const Work& work);
 
-// GET /{entity}/{id}. Fails with `absent` only if the server says that there is none.
+// GET /{entity}/{id}, or the list by that id on a server that lacks this path.
+// Fails with `absent` only if the server says that there is none.
 [[nodiscard]] Result<json::object> get_record(const Connection& connection, std::string_view entity,
                                               const std::string& id, const Reason& absent,
                                               const Work& work,

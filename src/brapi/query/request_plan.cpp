@@ -91,10 +91,14 @@ void multiply_listings(RequestPlan& plan, const EntitySpec& entity,
   }
 }
 
-Alternatives one_for_each_value(const std::string& name, const Filter& filter) {
+Alternatives one_for_each_value(const std::string& name, std::string_view misspelling,
+                                const Filter& filter) {
   if (filter.spec == nullptr) return {{{name, filter.given}}};
   Alternatives all;
-  for (const std::string& value : filter.values) all.push_back({{name, value}});
+  for (const std::string& value : filter.values) {
+    all.push_back({{name, value}});
+    if (!misspelling.empty()) all.back()[misspelling] = value;
+  }
   return all;
 }
 
@@ -113,7 +117,8 @@ Result<RequestPlan> plan_by_get(const Dialect& dialect, const EntitySpec& entity
     const bool shown = filter.spec != nullptr && !filter.spec->row_paths.empty();
     const std::optional<Alternatives> spellings =
         spellings_in_get(dialect, entity, filter, filters);
-    const Alternatives asked = spellings.value_or(one_for_each_value(name, filter));
+    const Alternatives asked = spellings.value_or(
+        one_for_each_value(name, dialect.misspelling_of(entity.name, filter.key), filter));
     const std::size_t count = listings * asked.size();
     if (!shown && dialect.ignores_filter(entity.name, filter.key)) lost.push_back(filter.key);
     if (name.empty() || count == 0 ||

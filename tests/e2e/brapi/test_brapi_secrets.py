@@ -93,6 +93,30 @@ def test_a_failed_sign_in_says_how(brapi_drop_in, brapi_remote):
     fails("auth_no_access_token", **PERSON)
 
 
+@pytest.mark.parametrize("failed_sign_in_is_200", [True, False])
+def test_a_failed_sign_in_shows_the_servers_own_words(breedbase, failed_sign_in_is_200):
+    lab = breedbase(env={"BRAPI_LAB_PASSWORD": HIDDEN}, failed_sign_in_is_200=failed_sign_in_is_200)
+    assert "Incorrect Password" in lab.error("connect")["message"]
+
+
+@pytest.mark.parametrize("key", ["error_description", "message", "error"])
+def test_the_servers_words_never_show_the_password(breeder, key):
+    lab = breeder()
+    said = f"No user has {'x' * 280} {HIDDEN}"
+    lab.remote.fail("/token", reply({key: said, "token": "issued-token"}, 401), method="POST")
+    error = lab.error("connect", auth=PERSON | {"password": HIDDEN})
+    assert "No user has" in error["message"] and not mentions(error, HIDDEN[:6], "issued-token")
+
+
+def test_a_password_that_a_token_route_refused_goes_nowhere_else(brapi_drop_in, brapi_remote):
+    remote = brapi_remote()
+    remote.base = "/team/brapi/v2"
+    auth = PERSON | {"password": HIDDEN}
+    url = remote.origin + remote.base
+    brapi_drop_in().fails("auth_token_exchange_failed", "brapi_connect", baseUrl=url, auth=auth)
+    assert [one.target for one in remote.seen] == ["/team/brapi/v2/token"]
+
+
 def test_two_kinds_of_credentials_on_one_alias(brapi_drop_in, brapi_remote):
     remote = brapi_remote()
     server = brapi_drop_in(**variables(BEARER | PERSON, remote))

@@ -38,7 +38,7 @@ class Defects:
     calls_joined_by_commas: bool = True  # 0/1 is "A,G", ./. is "", and 0/. is "A".
     alternates_joined_by_commas: bool = True  # `alternate_bases` is the text "G,T".
     no_allele_matrix: bool = True
-    starts_count_from_one: bool = True  # No client can tell from the replies whether this is on.
+    starts_count_from_one: bool = True  # Only names like S1_1000 show it.
     variants_ignore_region: bool = True
     later_variant_pages_empty: bool = True  # And the total is of that page alone.
     later_image_pages_empty: bool = True

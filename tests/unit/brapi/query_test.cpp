@@ -183,7 +183,7 @@ TEST(BrapiRequestPlan, FollowsTheDialect) {
   };
   const std::string_view level = R"({"observationLevels": ["plot"]})";
   EXPECT_EQ(query("spec", "observations", level), R"({"observationUnitLevelName":"plot"})");
-  EXPECT_EQ(query("bms", "observations", level), R"({"observationLevel":"plot"})");
+  EXPECT_EQ(query("bms", "observations", level), R"({"observationUnitLevelName":"plot"})");
   EXPECT_EQ(query("breedbase", "locations", R"({"locationDbId": "1"})"),
             R"({"locationDbIds":"1"})");
   EXPECT_EQ(query("breedbase", "studies", R"({"locationDbIds": "1", "trialDbIds": "2"})"),

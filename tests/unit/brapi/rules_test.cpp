@@ -24,6 +24,25 @@ TEST(Dialect, AHostDecidesBeforeAName) {
   EXPECT_EQ(id({.host = "notyambase.org", .organisation = "Irrigation Board"}), "spec");
 }
 
+TEST(Dialect, PathsDecideOnlyWhereNoNameDoes) {
+  const auto id = [](const brapi::ServerNames& names) {
+    return choose_dialect({}, names).dialect->id;
+  };
+  const std::vector<std::string> services{"breedingmethods", "search/attributevalues",
+                                          "search/pedigree", "seedlots/transactions"};
+  EXPECT_EQ(id({.path = "/bmsapi/maize/brapi/v2"}), "bms");
+  EXPECT_EQ(id({.services = services}), "bms");
+  EXPECT_EQ(id({.server = "Plain", .services = services}), "spec");
+  EXPECT_EQ(id({.services = {"breedingmethods"}}), "spec");
+}
+
+TEST(TokenPath, LosesOnlyTheSegmentBeforeBrapi) {
+  EXPECT_EQ(brapi::token_path_without_crop("/a/maize/brapi/v2/token"), "/a/brapi/v2/token");
+  EXPECT_EQ(brapi::token_path_without_crop("/maize/brapi/v2/token"), "/brapi/v2/token");
+  EXPECT_EQ(brapi::token_path_without_crop("/brapi/v2/token"), std::nullopt);
+  EXPECT_EQ(brapi::token_path_without_crop("/maize/api/token"), std::nullopt);
+}
+
 TEST(ImageUrl, IsReadAsServersWriteIt) {
   const net::Url base = value_of(net::Url::parse("https://lab.test/brapi/v2"));
   for (const auto& [given, meant] : std::map<std::string, std::string>{
