@@ -28,6 +28,7 @@ SpellingShape shape_of(std::string_view call, const CallFormat& format) {
 // What the calls of a matrix show together.
 struct CallSurvey {
   std::vector<std::size_t> longest_calls;  // In alleles, for each call set.
+  bool has_several_alleles = false;        // In one call.
   bool has_written_out_homozygote = false;
   bool has_only_numbers = true;
   bool has_fraction = false;
@@ -55,6 +56,7 @@ CallSurvey survey_calls(const CallMatrix& matrix) {
       survey.lacks_numbered_allele = &variant;
   }
   for (const SpellingShape& shape : shapes) {
+    survey.has_several_alleles = survey.has_several_alleles || shape.alleles > 1;
     survey.has_written_out_homozygote = survey.has_written_out_homozygote || shape.is_homozygote;
     survey.has_only_numbers = survey.has_only_numbers && (shape.alleles == 0 || shape.number);
     survey.has_fraction =
@@ -137,10 +139,13 @@ Result<CallReading> choose_call_reading(CallMatrix& matrix, const Dialect& diale
         "dosageAllele had no effect, as the server sent genotypes. A dosage here counts their "
         "alternate alleles.");
   }
-  // The server was asked to write homozygotes out. If it does not say whether it did, it shows.
-  reading.homozygotes_collapsed = !matrix.format.expandHomozygotes.value_or(
-      survey.has_written_out_homozygote || dialect.expands_homozygotes_if_asked);
-  if (survey.largest_number && survey.has_only_numbers && !dialect.expands_homozygotes_if_asked &&
+  // The server was asked to write homozygotes out. If it does not say whether it did, the calls
+  // show it. Where each is a single allele, only the dialect can tell haploids from inbred lines.
+  const bool seems_to_expand =
+      survey.has_written_out_homozygote ||
+      (dialect.expands_homozygotes_if_asked && !survey.has_several_alleles);
+  reading.homozygotes_collapsed = !matrix.format.expandHomozygotes.value_or(seems_to_expand);
+  if (survey.largest_number && survey.has_only_numbers &&
       matrix.format.expandHomozygotes != false) {
     caveats.warn(fmt::format(
         "Each call is one number, which was taken for {}, not a dosage.{}",

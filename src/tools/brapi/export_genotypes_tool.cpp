@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/text.h"
 #include "brapi/genotypes/genotype_tables.h"
 #include "brapi/genotypes/matrix_lookups.h"
 #include "brapi/reasons.h"
@@ -88,6 +89,9 @@ class GenotypeExport {
   Result<MatrixExport> as_files(GenotypeFiles files) {
     brapi::CallMatrix calls = TRY(fetch(call_query(), kMaxSafeInteger));
     TRY(refuse_failed_requests(calls.caveats));
+    if (calls.variants.empty()) {
+      return fail(brapi::kNotFound, "No file was written. {}", join(calls.caveats.warnings(), " "));
+    }
     MatrixExport result = result_for(calls);
     TRY(write_call_set_table(calls.call_sets, *TRY(table_.begin())));
     brapi::GenotypeMatrix matrix = TRY(decode(std::move(calls)));

@@ -272,6 +272,15 @@ def test_variants_that_cannot_be_looked_up_make_no_file(gigwa, out):
     assert list(out.iterdir()) == []
 
 
+def test_a_selection_without_calls_makes_no_file(gigwa, out):
+    run = varied_run(count=2)
+    arguments = {"variantSetDbId": run.id, "germplasmDbIds": [gigwa_id("absent")], "format": "vcf"}
+    message = gigwa(run).fails(
+        "upstream_not_found", "export_genotype_matrix", **arguments, filename="x"
+    )
+    assert "No call set belongs" in message and list(out.iterdir()) == []
+
+
 def test_more_than_50_million_calls_are_refused_before_they_are_fetched(gigwa):
     run = synthetic_run(1, 1000)
     lab = gigwa(Run(run.name, run.lines, run.markers * 50_001)).connected()

@@ -193,6 +193,8 @@ TEST(Calls, OneAlleleIsAHomozygoteOnlyWhereHomozygotesAreNotWrittenOut) {
   EXPECT_THAT(read({"1", "0/0/0/1"}, "spec"), ElementsAre("1/1/1/1", "0/0/0/1"));
   EXPECT_THAT(read({"G", "A/A"}, "spec"), ElementsAre("1", "0/0"));
   EXPECT_THAT(read({"G", "AA"}, "spec"), ElementsAre("1/1", "0/0"));
+  EXPECT_THAT(read({"1", "0/1"}, "gigwa"), ElementsAre("1/1", "0/1"));
+  EXPECT_THAT(read({"1", "0"}, "gigwa"), ElementsAre("1", "0"));
   EXPECT_THAT(read({"G", "A,G", ""}, "breedbase"), ElementsAre("1/.", "0/1", "./."));
 }
 
