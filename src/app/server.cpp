@@ -72,7 +72,8 @@ void Server::add_brapi(const Settings& settings) {
   registry_.begin_toolsets({"brapi"});
   connections_.emplace(*settings.brapi,
                        settings.http ? brapi::Audience::many_users : brapi::Audience::one_user);
-  tools::add_brapi_tools(registry_, brapi_tools_.emplace(*connections_, *workspace_));
+  tools::add_brapi_tools(
+      registry_, brapi_tools_.emplace(*connections_, *workspace_, workspace_tools_->source_tables));
 }
 
 Result<void> Server::add_everything(const Settings& settings) {

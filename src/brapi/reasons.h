@@ -183,6 +183,11 @@ inline constexpr Reason kNoPut{
     .code = ErrorCode::validation,
     .hint = "Send only rows without an observationDbId: this server changes none."};
 
+inline constexpr Reason kStudyUnreadable{
+    .id = "study_unreadable",
+    .code = ErrorCode::unavailable,
+    .hint = "Nothing was written, as the rows could not be checked. Call again later."};
+
 inline constexpr Reason kInvalidObservations{
     .id = "invalid_observations",
     .code = ErrorCode::validation,

@@ -62,7 +62,7 @@ constexpr Dialect kBreedbase{
     .skips_filled_cells = true,
     .changes_by_cell = true,
     .skips_equal_values = true,
-    .erased_by_change = "observationTimeStamp collector",
+    .changes_keep_details = true,
     .note =
         "Breedbase: observations are read from their units, as /observations leaves out zeros. "
         "Several values of a filter cost a request each."};

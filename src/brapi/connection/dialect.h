@@ -68,13 +68,11 @@ struct Dialect {
   VariantNumbering variant_numbering = VariantNumbering::standard;
 
   // Its writes. A cell is one unit and one variable.
-  bool drops_time_offsets = false;  // It keeps a time's clock reading, and calls that UTC.
-  bool skips_filled_cells = false;  // A POST adds to a filled cell only if the trait may repeat.
-  bool changes_by_cell = false;     // A PUT picks its observation by cell, not by id.
-  bool skips_equal_values = false;  // A PUT that keeps the value changes nothing else either.
-  // The fields that a PUT may erase unless they are sent again.
-  std::string_view erased_by_change =
-      "observationTimeStamp collector season geoCoordinates additionalInfo externalReferences";
+  bool drops_time_offsets = false;    // It keeps a time's clock reading, and calls that UTC.
+  bool skips_filled_cells = false;    // A POST adds to a filled cell only if the trait may repeat.
+  bool changes_by_cell = false;       // A PUT picks its observation by cell, not by id.
+  bool skips_equal_values = false;    // A PUT that keeps the value changes nothing else either.
+  bool changes_keep_details = false;  // A PUT erases no season or references that it lacks.
 
   std::string_view note;  // For the user, on connecting.
 

@@ -1,8 +1,9 @@
 #pragma once
 
 #include "brapi/connection/connections.h"
+#include "brapi/uploads/study_locks.h"
 #include "runtime/registry.h"
-#include "workspace/workspace.h"
+#include "workspace/transaction.h"
 
 namespace labport::tools {
 
@@ -10,6 +11,9 @@ namespace labport::tools {
 struct BrapiTools {
   brapi::Connections& connections;
   workspace::Workspace& workspace;
+  // Optional. The catalogues that SQL can read by name, for one call.
+  std::function<workspace::Transaction::SourceTables(runtime::Call&)> source_tables;
+  brapi::StudyLocks study_locks;
 };
 
 // The tools, resources, prompts and instructions of cyanheads' server, less its dataframe tools.

@@ -125,6 +125,7 @@ struct WriteFile {
   Query query;
   FileFormat format{};
   OutputFile output;
+  std::int64_t max_rows = INT64_MAX;  // For the formats that are text.
 };
 
 struct Draw {

@@ -67,15 +67,18 @@ Result<QueryRows> fetch_rows(Transaction& transaction, const std::string& sql,
   return QueryRows{.page = std::move(page), .caveats = std::move(caveats)};
 }
 
-Result<ResultFile> write_query(Transaction& transaction, const std::string& sql,
-                               FileFormat format) {
+Result<ResultFile> write_query(Transaction& transaction, const std::string& sql, FileFormat format,
+                               const ResultFileLimits& limits) {
   AdmittedQuery admitted = TRY(admit_query(transaction, sql));
   TempPath file(TRY(transaction.folder()));
   // The whole share, not what is left of it: a full workspace must still let its rows out.
-  const OutputFile output{.path = file.path(),
-                          .max_bytes = transaction.config().limits.account_bytes};
-  WrittenTable table = TRY(admitted.worker.ask(
-      WriteFile{.query = std::move(admitted.query), .format = format, .output = output}));
+  const OutputFile output{
+      .path = file.path(),
+      .max_bytes = std::min(limits.bytes, transaction.config().limits.account_bytes)};
+  WrittenTable table = TRY(admitted.worker.ask(WriteFile{.query = std::move(admitted.query),
+                                                         .format = format,
+                                                         .output = output,
+                                                         .max_rows = limits.rows}));
   Caveats caveats = admitted.caveats(table.columns);
   caveats.append(Caveats(table.caveats));
   return ResultFile{.file = std::move(file),

@@ -52,8 +52,14 @@ struct ResultFile {
   Caveats caveats;
 };
 
+struct ResultFileLimits {
+  std::int64_t rows = INT64_MAX;   // A file of text ends after so many.
+  std::int64_t bytes = INT64_MAX;  // Past these, or the account's share, it is `workspace_full`.
+};
+
 [[nodiscard]] Result<ResultFile> write_query(Transaction& transaction, const std::string& sql,
-                                             FileFormat format);
+                                             FileFormat format,
+                                             const ResultFileLimits& limits = {});
 
 struct Picture {
   std::string png;

@@ -103,7 +103,7 @@ Result<WrittenTable> write_text(Engine& engine, BoundQuery plan, const WriteFile
   const ScratchFile out = TRY(ScratchFile::create(request.output.path));
   TextTable table(request.format, plan.columns);
   db::Rows rows = TRY(run(engine, plan));
-  while (TRY(rows.next())) {
+  while (table.rows < request.max_rows && TRY(rows.next())) {
     TRY(table.add(rows.row()));
     if (table.text.size() < kBufferBytes) continue;
     TRY(out.append(table.text));

@@ -1,7 +1,7 @@
 """Writing observations: checked first, agreed to once, and never sent twice."""
 
 import pytest
-from brapi_fixtures import DROP_IN, OVER_HTTP, WRITES, mentions
+from brapi_fixtures import DROP_IN, OVER_HTTP, WRITES, mentions, warned
 from brapi_server import html, reply
 from harness import LABPORT, MODERN
 from http_harness import FORMS, JWT_MODE, LEGACY, YES, official_client, token_of
@@ -15,6 +15,8 @@ def row(unit="u3", variable="height", value="95", **more):
 
 NEW, OTHER = row(), row("u4", "colour", "white")
 CHANGE = row("u1", "yield", "11", observationDbId="o1")
+SCORED = {"observationTimeStamp": "2023-07-01T09:00:00Z"}  # As every stored row of the study.
+LATER = {"observationTimeStamp": "2023-08-01T09:00:00+02:00"}
 APPLY = {"alias": "lab", "studyDbId": "s1", "observations": [NEW], "mode": "apply"}
 
 
@@ -102,7 +104,7 @@ def test_limits_are_read_in_each_spelling(writer, keys, kind):
 )
 def test_a_blank_limit_is_no_limit(writer, scale):
     lab = writer(edit=with_scale(scale))
-    assert submit(lab, row(value="-5"), row("u4", value="500"))["invalid"] == 0
+    assert submit(lab, row(value="-5"), row("u2", "colour", "500"))["invalid"] == 0
 
 
 def test_new_rows_are_posted_and_changes_put(writer):
@@ -147,7 +149,86 @@ def test_a_write_that_may_have_arrived_is_read_back(writer, answer, method, sent
 def test_an_older_equal_row_is_no_proof_of_a_write(writer):
     lab = writer()
     lab.remote.fail("/observations", html(502, "Bad Gateway"), method="POST")
-    assert apply(lab, row("u1", "yield", "10"))["outcome"] == "unknown"
+    assert apply(lab, row("u1", "yield", "10", **LATER))["outcome"] == "unknown"
+
+
+def test_an_acknowledgement_is_no_proof_of_a_write(writer):
+    result = apply(writer(acknowledged=2), NEW, CHANGE)
+    assert (result["outcome"], result["acknowledgedCount"]) == ("unknown", 2)
+    assert (result["posted"], result["updated"], result["storedCount"]) == ([], [], 0)
+
+
+def test_a_write_that_cannot_be_read_back_is_not_called_stored(writer):
+    def forget_after_a_write(request):
+        if request.method == "POST":
+            lab.remote.fail("/observations", html(500, "Error"))
+
+    lab = writer(hold=forget_after_a_write, without=frozenset({"search/observations"}))
+    result = apply(lab, NEW)
+    assert result["outcome"] == "unknown" and warned(result, "could not be read back")
+
+
+def test_nothing_is_written_unless_what_is_stored_can_be_read(writer):
+    lab = writer()
+    lab.remote.fail("/observations", html(500, "Error"))
+    assert warned(submit(lab, NEW), "cannot be applied")
+    refused(lab, "study_unreadable", NEW)
+
+
+@pytest.mark.parametrize("time", [SCORED, {"observationTimeStamp": "2023-07-01"}, {}], ids=str)
+def test_a_correction_without_its_id_is_invalid_and_names_the_observation(writer, time):
+    lab, correction = writer(), row("u1", "yield", "1", **time)
+    result = submit(lab, correction)
+    (warning,) = result["perRowWarnings"]
+    assert (result["invalid"], warning["observationDbId"]) == (1, "o1")
+    assert '"o1" has "10"' in warning["warning"]
+    refused(lab, "invalid_observations", correction)
+
+
+def test_two_values_for_one_plot_trait_and_time_are_invalid(writer):
+    refused(writer(), "invalid_observations", NEW | SCORED, row(value="96", **SCORED))
+
+
+def test_a_scoring_on_another_date_is_a_new_observation(writer):
+    lab, second = writer(), row("u1", "yield", "12", **LATER)
+    preview = submit(lab, second)
+    assert (preview["invalid"], preview["perRowWarnings"][0]["observationDbId"]) == (0, "o1")
+    assert apply(lab, second)["outcome"] == "stored"
+    assert stored(lab.remote, "12")[0]["observationTimeStamp"] == "2023-08-01T09:00:00+02:00"
+    assert stored(lab.remote, "10")[0]["observationDbId"] == "o1"
+
+
+def test_the_same_upload_again_sends_nothing_and_asks_nothing(writer):
+    lab, rows = writer(), (NEW, NEW, OTHER | LATER, CHANGE)
+    assert apply(lab, *rows)["storedCount"] == 3
+    again = submit(lab, *rows, mode="apply")
+    assert (again["outcome"], again["sentCount"], len(lab.remote.writes)) == ("stored", 0, 2)
+    assert len(stored(lab.remote, "95")) == 1
+
+
+def test_a_change_sends_again_what_it_does_not_name(writer):
+    lab = writer()
+    stored(lab.remote, "10")[0]["collector"] = "field team"
+    assert submit(lab, CHANGE)["changes"] == [CHANGE | {"rowIndex": 0, "previousValue": "10"}]
+    apply(lab, CHANGE | {"observationTimeStamp": "2023-07-01"})
+    sent = lab.remote.writes[0].json["o1"]
+    assert sent["observationTimeStamp"] == SCORED["observationTimeStamp"]
+    assert (sent["collector"], sent["season"]["year"]) == ("field team", 2023)
+
+
+@pytest.mark.parametrize(
+    "moved", [{"observationUnitDbId": "u2"}, {"observationVariableDbId": "height"}], ids=str
+)
+def test_an_observation_is_not_moved(writer, moved):
+    refused(writer(), "invalid_observations", CHANGE | moved)
+
+
+def test_a_value_that_the_server_rounds_is_not_called_stored(writer):
+    def rounded(noun, sent):
+        return sent | {"value": "96"} if sent.get("value") == "95.5" else sent
+
+    result = apply(writer(edit=rounded), row(value="95.5"))
+    assert (result["outcome"], result["rowsByOutcome"]) == ("partial", {"altered": "0"})
 
 
 def test_a_write_held_for_review_reports_both_counts(writer):
