@@ -36,6 +36,13 @@ class Output {
 
   bool put_value(idx_t row, std::string_view value) {
     if (storage_ != DUCKDB_TYPE_VARCHAR) return false;
+    // A column such as a file's name repeats for many rows, which can share one copy.
+    if (text_row_ && value == text_) {
+      auto* strings = static_cast<duckdb_string_t*>(data_);
+      strings[row] = strings[*text_row_];
+      return true;
+    }
+    text_row_ = row;
     // DuckDB would store NULL for text that is not UTF-8, such as a file name in Latin-1.
     text_ = value;
     replace_invalid_utf8(text_);
@@ -62,7 +69,8 @@ class Output {
   void* data_;
   duckdb_type storage_;
   std::uint64_t* validity_ = nullptr;
-  std::string text_;
+  std::string text_;  // The last that was stored, in the row text_row_.
+  std::optional<idx_t> text_row_;
 };
 
 Result<void> fill(const RowSource& row_source, duckdb_data_chunk chunk) {

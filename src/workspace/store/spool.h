@@ -28,10 +28,18 @@ class SpoolWriter final : public RowSink {
   [[nodiscard]] const std::vector<Column>& columns() const { return columns_; }
 
  private:
+  // A column's cell in the row before, and where block_ holds its value.
+  struct PreviousCell {
+    std::size_t kind = 0;
+    std::size_t offset = 0;
+    std::size_t size = 0;
+  };
+
   fs::path path_;
   ScratchCharge charge_;
   std::optional<ScratchFile> file_;
   std::string block_;
+  std::vector<PreviousCell> previous_;
   std::vector<Column> columns_;
 };
 
