@@ -80,8 +80,8 @@ class RunTraces {
       if (is_new) entry->second.label = entry->first.label();
       std::optional<MzRange>& all = entry->second.range;
       if (const std::optional<MzRange> own = index.acquisition(position).scan_range()) {
-        all = {.lower = std::min(all.value_or(*own).lower, own->lower),
-               .upper = std::max(all.value_or(*own).upper, own->upper)};
+        all = MzRange{.lower = std::min(all.value_or(*own).lower, own->lower),
+                      .upper = std::max(all.value_or(*own).upper, own->upper)};
       }
     }
   }
