@@ -14,6 +14,7 @@ from catalogue_fixtures import (  # noqa: F401
 )
 from harness import SHARED, Server
 from http_fixtures import listen, tls, upstream  # noqa: F401
+from run_loads import load  # noqa: F401
 from runs import Run
 from workspace_harness import lab, open_lab  # noqa: F401
 

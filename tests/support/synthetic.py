@@ -13,6 +13,7 @@ MZ, INTENSITY, CHARGE, TIME, WAVELENGTH = 1000514, 1000515, 1000516, 1000595, 10
 SECOND, MINUTE, MILLISECOND, HOUR = "UO:0000010", "UO:0000031", "UO:0000028", "UO:0000032"
 POSITIVE, NEGATIVE, CENTROID, PROFILE = 1000130, 1000129, 1000127, 1000128
 LEVEL, START_TIME, FAIMS, OOK0, DRIFT_TIME = 1000511, 1000016, 1001581, 1002815, 1002476
+SCAN_GROUP = 1000616
 TIC, SRM = 1000235, 1001473
 DTYPES = {
     "float64": 1000523,
@@ -60,6 +61,11 @@ def array(kind, values, dtype="float64", codec=ZLIB, unit=None, **attributes):
 
 def scan(time=None, unit=SECOND, more=""):
     return element("scan", cv(START_TIME, time, unit) + more)
+
+
+def scan_windows(*limits):
+    windows = [element("scanWindow", cv(1000501, low) + cv(1000500, high)) for low, high in limits]
+    return listed("scanWindowList", windows)
 
 
 def precursor(mz=None, charge=None, window=None, more="", **attributes):

@@ -248,3 +248,19 @@ def test_every_header_section(serve_run):
     assert (inspection["mzml_id"], inspection["mzml_version"]) == ("synthetic", "1.1.0")
     assert inspection["instruments"][0]["analyzers"][0][0]["accession"] == "MS:1000484"
     assert inspection["software"][0]["version"] == "3.1"
+
+
+def test_a_spectrum_by_position_alone_and_its_tallest_peaks(serve_run):
+    spectra = [spectrum("a"), spectrum("b", [10, 20, 30, 40], [5, 9, 5, 7])]
+    run = serve_run(document(spectra))
+
+    def tallest(count, **bounds):
+        return run.data("get_spectrum", position=1, tallest=count, **bounds)["peaks"]["points"]
+
+    assert run.data("get_spectrum", position=1) == run.data("get_spectrum", spectrum_id="b")
+    assert tallest(3) == [[20, 9], [40, 7], [10, 5]]
+    assert tallest(9, mz_min=30) == [[40, 7], [30, 5]]
+    assert "has 2" in run.fails("record_not_found", "get_spectrum", position=2)
+    run.fails("record_not_found", "get_spectrum", position=0, spectrum_id="b")
+    run.fails("invalid_arguments", "get_spectrum")
+    run.fails("invalid_arguments", "get_spectrum", position=1, tallest=1, start_index=1)

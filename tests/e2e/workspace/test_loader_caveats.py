@@ -67,6 +67,7 @@ def test_doubtful_times_concern_all_of_the_peaks_that_time_bounds_chose(lab_of):
     [
         ("load_runs", {}, "spectra"),
         ("load_peaks", {"mz": [100.5]}, "dataframe"),
+        ("load_ion_chromatograms", {}, "dataframe"),
         ("load_chromatograms", {}, "dataframe"),
     ],
 )

@@ -7,44 +7,31 @@ from datetime import UTC, datetime
 import pytest
 import synthetic as syn
 from pyteomics import mzml
-
-
-def write_runs(lab, request, **runs):
-    """Into a directory of the test's own. A key's `__` is a dot."""
-    folder = lab.folder / request.node.name
-    for name, content in runs.items():
-        path = folder / (name.replace("__", ".") if "__" in name else f"{name}.mzML")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
-    return folder.name
-
-
-@pytest.fixture
-def load(lab, request):
-    def load_runs(tool, runs, **arguments):
-        return lab.call(tool, directory=write_runs(lab, request, **runs), **arguments)
-
-    return load_runs
-
+from run_loads import read_with_pyteomics, seconds_of
 
 NAME = "parse_filename(file)"
 
 
-def test_every_column_of_runs_and_spectra(lab, load):
+def test_every_column_of_runs_and_spectra(lab, load, tmp_path):
     scan_terms = syn.cv(1000927, 12.5, syn.MILLISECOND) + syn.cv(syn.FAIMS, -45)
     scan_terms += syn.cv(syn.OOK0, 0.9) + syn.cv(syn.DRIFT_TIME, 3.5, syn.MILLISECOND)
+    scan_terms += syn.cv(1000512, "FTMS ms2 400@hcd") + syn.cv(syn.SCAN_GROUP, 4)
+    scan_terms += syn.scan_windows((110, 200), (300, 900.5))
+    first = syn.precursor(400.25, 2, (400, 0.5, 1), spectrumRef="scan=1")
+    first = first.replace("</selectedIon>", syn.cv(1000042, 7e5) + "</selectedIon>")
+    first = first.replace("</activation>", syn.cv(1000598) + syn.cv(1000045, 28) + "</activation>")
     full = syn.spectrum(
         "scan=2",
         level=2,
         polarity=syn.NEGATIVE,
         more=syn.cv(1000285, 60) + syn.cv(1000504, 300.125) + syn.cv(1000505, 30),
         scans=[syn.scan(1.5, syn.MINUTE, scan_terms), syn.scan(100)],
-        precursors=[syn.precursor(400.25, 2, (400, 0.5, 1)), syn.precursor(999)],
+        precursors=[first, syn.precursor(999)],
     )
     bare = syn.spectrum("scan=3", (), (), level=None, polarity=None, kind=None, scans=[], arrays=[])
     run = syn.document([syn.spectrum("scan=1", time=10), full, bare], [syn.chromatogram("TIC")])
     result = load("load_runs", {"a": run})
-    file = "test_every_column_of_runs_and_spectra/a.mzML"
+    file = f"{tmp_path.name}/a.mzML"
     assert lab.query(f"FROM {result['runs']['tableName']}")["rows"] == [
         {
             "file": file,
@@ -60,6 +47,7 @@ def test_every_column_of_runs_and_spectra(lab, load):
             "chromatogram_count": "1",
             "duration_seconds": 90,
             "warnings": None,
+            "run_name": "a",
         }
     ]
     _, second, third = lab.query(f"FROM {result['spectra']['tableName']}")["rows"]
@@ -85,6 +73,15 @@ def test_every_column_of_runs_and_spectra(lab, load):
         "array_length": "3",
         "spectrum_type": "centroid",
         "scan_count": "2",
+        "isolation_target_mz": 400,
+        "precursor_intensity": 7e5,
+        "parent_id": "scan=1",
+        "activation": "electron transfer dissociation, beam-type collision-induced dissociation",
+        "collision_energy": 28,
+        "filter_string": "FTMS ms2 400@hcd",
+        "scan_lower_mz": 110,
+        "scan_upper_mz": 900.5,
+        "scan_group": "4",
     }
     recorded = {key for key, value in third.items() if value is not None}
     assert recorded == {"file", "position", "id", "precursor_count", "array_length", "scan_count"}
@@ -193,6 +190,7 @@ def test_a_changed_run_is_read_again(lab, load):
     [
         ("load_runs", {}, "spectra", 6),
         ("load_peaks", {"mz": [101, 103]}, "dataframe", 2),
+        ("load_ion_chromatograms", {"mz": [101, 103]}, "dataframe", 6),
         ("load_chromatograms", {}, "dataframe", 3),
         ("load_table", {"file": "a.csv"}, "dataframe", 1),
     ],
@@ -217,7 +215,9 @@ def test_peaks_are_selected_by_window_level_and_time(lab, load):
     def peaks(columns, **arguments):
         return lab.rows_of(load("load_peaks", runs, **arguments)["dataframe"], columns)
 
-    assert peaks("* EXCLUDE file", mz=[1001.5, 1000, 1000], ppm=1000, ms_level=2) == [
+    assert peaks(
+        "* EXCLUDE (file, scan_polarity, mobility)", mz=[1001.5, 1000, 1000], ppm=1000, ms_level=2
+    ) == [
         (1, 20, 1000, 1001, 1),
         (1, 20, 1001.5, 1001, 1),
         (1, 20, 1000, 999, 3),
@@ -236,14 +236,80 @@ def test_peaks_are_selected_by_window_level_and_time(lab, load):
         lab.fails("invalid_arguments", "load_peaks", **bad)
 
 
-def test_a_run_with_a_damaged_array_gives_no_peaks_at_all(lab, load):
-    good = syn.spectrum("scan=1", [100], [1])
-    arrays = [syn.stored_array(b"junk", syn.cv(1000523) + syn.cv(1000574) + syn.cv(syn.MZ))]
-    bad = syn.spectrum("scan=2", [100], arrays=[*arrays, syn.array(syn.INTENSITY, [1])])
-    runs = {"a": syn.document([good, bad]), "b": syn.document([good])}
-    result = load("load_peaks", runs, mz=[100])
-    assert lab.rows_of(result["dataframe"], NAME) == [("b.mzML",)]
-    assert "a.mzML" in result["warnings"][0] and "scan=2" in result["warnings"][0]
+def test_whole_spectra_and_ranges_of_mz(lab, load):
+    runs = {"a": syn.ordinary_run(3)}
+
+    def peaks(**arguments):
+        return lab.rows_of(load("load_peaks", runs, **arguments)["dataframe"], "position, mz")
+
+    second = [(1, 102), (1, 202), (1, 302)]  # An MS2 spectrum.
+    assert peaks(ids=["scan=2"]) == peaks(positions=[1, 1]) == second
+    assert peaks(positions=[2, 1], mz_min=202, mz_max=302) == [*second[1:], (2, 203)]
+    assert peaks(mz_min=101, mz_max=201) == [(0, 101), (0, 201), (2, 103)]
+    assert peaks(mz_max=150, ms_level=2) == second[:1]
+    assert peaks(mz=[102], tolerance_mz=1) == [(0, 101), (2, 103)]
+    whole = load("load_peaks", runs, positions=[1])
+    assert lab.rows_of(whole["dataframe"], "DISTINCT target_mz") == [(None,)]
+    assert whole["warnings"] == []
+    for arguments, warning in [
+        ({"ids": ["2"]}, 'Did you mean "scan=2"?'),
+        ({"positions": [0, 3]}, "No spectrum is at position 3"),
+        ({"positions": [0, 1], "ms_level": 1}, "1 of the spectra asked for"),
+    ]:
+        assert warning in load("load_peaks", runs, **arguments)["warnings"][0]
+    for bad in (
+        {},
+        {"mz": [101], "ids": ["scan=1"]},
+        {"mz": [101], "mz_min": 1},
+        {"ids": ["scan=1"], "positions": [0]},
+        {"positions": [-1]},
+        {"mz_min": 2, "mz_max": 1},
+        {"mz": [101], "ppm": 5, "tolerance_mz": 1},
+    ):
+        lab.fails("invalid_arguments", "load_peaks", **bad)
+
+
+def test_a_peak_has_its_own_mobility_or_else_that_of_its_scan(lab, load):
+    arrays = [syn.array(syn.MZ, [100, 200]), syn.array(syn.INTENSITY, [1, 2])]
+    spectra = [
+        syn.spectrum("array", arrays=[*arrays, syn.array(1003006, [0.75, 1.25])], length=2),
+        syn.spectrum("scan", [200], [1], scans=[syn.scan(1, more=syn.cv(syn.DRIFT_TIME, 3.5))]),
+        syn.spectrum("none", [200], [1]),
+    ]
+    peaks = load("load_peaks", {"a": syn.document(spectra)}, mz=[200])["dataframe"]
+    assert lab.rows_of(peaks, "mobility") == [(1.25,), (3.5,), (None,)]
+
+
+def test_a_run_has_the_name_that_its_sequence_gave_it(lab, load):
+    names = ["a__mzML__gz", "b__raw__mzML", "c__1__5__MZML", "sub/d", "e__igz"]
+    runs = dict.fromkeys(names, syn.document()) | {"failed": b""}
+    handle = load("load_runs", runs, recursive=True)["runs"]
+    assert lab.rows_of(handle, "list(run_name)") == [(["a", "b", "c.1.5", "e", "failed", "d"],)]
+    assert "warnings" not in lab.query(f"SELECT run_name FROM {handle['tableName']}")
+
+
+def test_settings_are_the_same_whether_or_not_a_summary_came_first(open_lab):
+    """OpenMS writes these two as user parameters of the spectrum."""
+    lab = open_lab()
+    settings = [("FTMS + p", "1"), ("ITMS + c", "1"), ("FTMS - p", "first")]
+    spectra = [
+        syn.spectrum(
+            f"scan={number}",
+            more=syn.element("userParam", name="filter string", value=text)
+            + syn.element("userParam", name="preset scan configuration", value=group),
+        )
+        for number, (text, group) in enumerate(settings)
+    ]
+    (lab.folder / "a.mzML").write_bytes(syn.document(spectra))
+    summary = lab.call("summarize_run", file="a.mzML")
+    loaded = lab.call("load_runs")
+    assert lab.rows_of(loaded["spectra"], "filter_string, scan_group") == [
+        ("FTMS + p", 1),
+        ("ITMS + c", 1),
+        ("FTMS - p", None),
+    ]
+    assert "unreadable" in loaded["warnings"][0]
+    assert lab.call("summarize_run", file="a.mzML") == summary
 
 
 def test_chromatograms_are_in_seconds_and_chosen_by_id(lab, load):
@@ -265,12 +331,29 @@ def test_chromatograms_are_in_seconds_and_chosen_by_id(lab, load):
     assert "BPC" in chosen["warnings"][0]
 
 
+def test_a_transition_has_its_precursor_and_product(lab, load):
+    def transition(id, kind, *targets):
+        sides = "".join(
+            syn.element(side, syn.element("isolationWindow", syn.cv(1000827, mz)))
+            for side, mz in zip(("precursor", "product"), targets, strict=True)
+        )
+        return syn.chromatogram(id, [1], [1], kind=kind).replace("<binaryD", sides + "<binaryD", 1)
+
+    traces = [transition("a", syn.SRM, 124.1, 51.1), transition("TIC", syn.TIC, 0, 0)]
+    points = load("load_chromatograms", {"a": syn.document([], traces)})["dataframe"]
+    assert lab.rows_of(points, "kind, precursor_mz, product_mz") == [
+        ("srm", 124.1, 51.1),
+        ("tic", None, None),
+    ]
+
+
 def test_the_limit_on_one_runs_points(open_lab):
     lab = open_lab(LABPORT_LOAD_MAX_RUN_ROWS=2)
     (lab.folder / "a.mzML").write_bytes(syn.ordinary_run())
     assert lab.call("load_peaks", mz=[101, 103])["dataframe"]["rowCount"] == 2
     assert "a.mzML" in lab.fails("too_many_rows", "load_peaks", mz=[101, 103, 105])
     lab.fails("too_many_rows", "load_chromatograms")
+    lab.fails("too_many_rows", "load_ion_chromatograms", mz=[999])
     assert lab.call("dataframe_describe")["tables"][-1]["rowCount"] == 2
 
 
@@ -280,12 +363,7 @@ def test_the_prompt_keeps_the_users_words_as_words(lab):
     text = message["content"]["text"]
     assert json.dumps(arguments["directory"]) in text and "195.0877" in text
     named = {word.strip(".,") for word in text.split() if word.startswith(("load_", "dataframe_"))}
-    assert len(named) == 4 and named < set(lab.tools)
-
-
-def read_with_pyteomics(path):
-    with gzip.open(path) as file, mzml.MzML(file, use_index=False) as reader:
-        return list(reader)
+    assert len(named) == 5 and named < set(lab.tools)
 
 
 class TestPublicRuns:
@@ -316,8 +394,7 @@ class TestPublicRuns:
         expected = []
         for path in sorted(corpus.glob("thermo_batch_*")):
             for position, spectrum in enumerate(read_with_pyteomics(path)):
-                time = spectrum["scanList"]["scan"][0]["scan start time"]
-                seconds = float(time) * {"second": 1, "minute": 60}[time.unit_info]
+                seconds = seconds_of(spectrum)
                 points = zip(spectrum["m/z array"], spectrum["intensity array"], strict=True)
                 expected += [
                     (path.name, position, seconds, target, float(mz), float(intensity))
@@ -328,8 +405,74 @@ class TestPublicRuns:
         assert len({row[0] for row in expected}) == 3 and len(expected) > 3000
         handle = lab.call("load_peaks", pattern="thermo_batch_*", mz=targets, ppm=ppm)["dataframe"]
         pages = range(0, handle["rowCount"], 5000)
-        rows = [lab.rows_of(handle, rest=f"LIMIT 5000 OFFSET {first}") for first in pages]
+        rows = [
+            lab.rows_of(handle, "* EXCLUDE (scan_polarity, mobility)", f"LIMIT 5000 OFFSET {first}")
+            for first in pages
+        ]
         assert sum(rows, []) == expected
+
+    @pytest.mark.parametrize(
+        "name",
+        ["thermo_faims_dda.mzML", "thermo_ltqft_dda.mzML.gz", "thermo_ms3.mzML", "sciex_dda.mzML"],
+    )
+    def test_acquisition_settings_agree_with_pyteomics(self, lab, corpus, name):
+        expected = []
+        for spectrum in read_with_pyteomics(corpus / name):
+            scan = spectrum["scanList"]["scan"][0]
+            (window,) = scan["scanWindowList"]["scanWindow"]
+            precursor = spectrum.get("precursorList", {"precursor": [{}]})["precursor"][0]
+            ion = precursor.get("selectedIonList", {"selectedIon": [{}]})["selectedIon"][0]
+            activation = precursor.get("activation", {})
+            group = (spectrum | scan).get("preset scan configuration")
+            expected.append(
+                {
+                    "isolation_target_mz": precursor.get("isolationWindow", {}).get(
+                        "isolation window target m/z"
+                    ),
+                    "precursor_intensity": ion.get("peak intensity"),
+                    "parent_id": precursor.get("spectrumRef"),
+                    "activation": next((key for key in activation if "dissociation" in key), None),
+                    "collision_energy": activation.get("collision energy"),
+                    "filter_string": (spectrum | scan).get("filter string"),
+                    "scan_lower_mz": window["scan window lower limit"],
+                    "scan_upper_mz": window["scan window upper limit"],
+                    "scan_group": group and int(group),
+                }
+            )
+        handle = lab.call("load_runs", pattern=name)["spectra"]
+        assert lab.rows_of(handle, ", ".join(expected[0])) == [tuple(e.values()) for e in expected]
+
+    @pytest.mark.parametrize(
+        ("name", "array"),
+        [
+            ("bruker_dia_pasef.mzML", "mean inverse reduced ion mobility array"),
+            ("openms_mobility_nonstandard.mzML", "Ion Mobility"),
+        ],
+    )
+    def test_a_whole_spectrum_and_its_mobilities_agree_with_pyteomics(
+        self, lab, corpus, name, array
+    ):
+        spectrum = read_with_pyteomics(corpus / name)[1]
+        arrays = [spectrum[key].tolist() for key in ("m/z array", "intensity array", array)]
+        handle = lab.call("load_peaks", pattern=name, ids=[spectrum["id"]])["dataframe"]
+        assert handle["rowCount"] == len(arrays[0]) > 0
+        rows = lab.rows_of(handle, "mz, intensity, mobility", "LIMIT 5000")
+        assert rows == list(zip(*arrays, strict=True))[:5000]
+
+    def test_transitions_agree_with_pyteomics(self, lab, corpus):
+        def target(trace, side):
+            (one,) = trace.get(side, [{"isolationWindow": {}}])
+            return one["isolationWindow"].get("isolation window target m/z")
+
+        with mzml.MzML(str(corpus / "waters_srm.mzML"), use_index=False) as reader:
+            expected = [
+                (c["id"], "srm" if "precursor" in c else "tic", c["intensity array"].size)
+                + (target(c, "precursor"), target(c, "product"), "number of detector counts")
+                for c in reader.iterfind("chromatogram")
+            ]
+        handle = lab.call("load_chromatograms", pattern="waters_srm*")["dataframe"]
+        columns = "id, kind, count(*), precursor_mz, product_mz, unit"
+        assert lab.rows_of(handle, columns, "GROUP BY ALL ORDER BY min(position)") == expected
 
     def test_instruments_and_start_times_agree_with_pyteomics(self, lab, corpus):
         handle = lab.call("load_runs", pattern="thermo_[gq]*")["runs"]

@@ -34,10 +34,11 @@ inline std::string any_filler() {
 }
 
 inline std::string any_param() {
-  const std::string_view term = any_of(
-      {"1000511", "1000130", "1000129", "1000127", "1000285", "1000016", "1000927", "1002476",
-       "1001581", "1000827", "1000828", "1000829", "1000744", "1000041", "1003159", "1000514",
-       "1002816", "1000574", "1002312", "1000521", "1000579", "4000025"});
+  const std::string_view term =
+      any_of({"1000511", "1000130", "1000129", "1000127", "1000285", "1000016", "1000927",
+              "1002476", "1001581", "1000827", "1000828", "1000829", "1000744", "1000041",
+              "1003159", "1000514", "1002816", "1000574", "1002312", "1000521", "1000579",
+              "4000025", "1000616", "1000512", "1000042", "1000501", "1000500"});
   const std::string_view value = any_of({"", "1", "2", "-45.5", "x", "a/>b", "it's", "&amp;"});
   const std::string_view unit =
       any_of({"", R"( unitAccession="UO:0000031")", R"( unitName="millisecond")"});
@@ -52,7 +53,10 @@ inline std::string any_param() {
 
 inline std::string any_spectrum(std::size_t number) {
   const auto params = [] { return up_to(3, any_param); };
-  const auto scan = [&] { return "<scan>" + params() + "</scan>"; };
+  const auto scan = [&] {
+    return "<scan>" + params() + "<scanWindowList><scanWindow>" + params() +
+           "</scanWindow></scanWindowList></scan>";
+  };
   const auto precursor = [&] {
     return "<precursor><isolationWindow>" + params() +
            "</isolationWindow><selectedIonList><selectedIon>" + params() +

@@ -56,6 +56,33 @@ RC_GTEST_PROP(RunIndex, TakesNoPartOfARunForTheWhole, ()) {
   RC_ASSERT(outcome_of(file, any_tuning()) == "truncated_file");
 }
 
+std::string spelt_out(const mzml::Acquisition& one) {
+  const mzml::MzRange range = one.scan_range().value_or(mzml::MzRange());
+  return fmt::format("{} {} {} {} {}", one.filter_string, one.scan_group.value_or(-9),
+                     *one.precursor_intensity, range.lower, range.upper);
+}
+
+// The second spectrum has the layout of the first, and so is not parsed.
+RC_GTEST_PROP(RunIndex, ReadsASpectrumAlikeInAKnownLayoutAndInEitherScope, ()) {
+  const std::string first = any_spectrum(0);
+  std::string second = first;
+  for (std::size_t at = 0; (at = second.find("value=\"1\"", at)) != std::string::npos;)
+    second.replace(at, 9, "value=\"37\"");
+  const Folder folder;
+  const SourceFile file = folder.write(
+      "run",
+      fmt::format("<mzML><run><spectrumList>{}{}</spectrumList></run></mzML>", first, second));
+  const SourceFile alone = folder.write(
+      "alone", fmt::format("<mzML><run><spectrumList>{}</spectrumList></run></mzML>", second));
+  const auto wide = value_of(RunIndex::build(file, {}, {}, mzml::IndexScope::tables));
+  const auto parsed = value_of(RunIndex::build(alone, {}, {}, mzml::IndexScope::tables));
+  RC_ASSERT(spelt_out(wide->acquisition(1)) == spelt_out(parsed->acquisition(0)));
+  const auto narrow = value_of(RunIndex::build(file, {}, {}));
+  RC_ASSERT(wide->caveats().warnings() == narrow->caveats().warnings());
+  RC_ASSERT(to_json(value_of(mzml::summarize(*wide, {}))) ==
+            to_json(value_of(mzml::summarize(*narrow, {}))));
+}
+
 constexpr std::string_view kEmptyRun = "<mzML><run/></mzML>";
 
 TEST(IndexCache, DropsTheLeastRecentlyUsed) {
@@ -70,6 +97,19 @@ TEST(IndexCache, DropsTheLeastRecentlyUsed) {
   value_of(cache.get(third, {}, {}));
   EXPECT_EQ(cache.find(first), kept);
   EXPECT_EQ(cache.find(second), nullptr);
+}
+
+TEST(IndexCache, ReplacesAnIndexWithOneOfAWiderScope) {
+  const Folder folder;
+  const SourceFile first = folder.write("first", kEmptyRun);
+  const SourceFile second = folder.write("second", kEmptyRun);
+  mzml::IndexCache cache(2 * value_of(RunIndex::build(first, {}, {}))->memory_bytes());
+  const auto other = value_of(cache.get(second, {}, {}));
+  const auto narrow = value_of(cache.get(first, {}, {}));
+  const auto wide = value_of(cache.get(first, {}, {}, mzml::IndexScope::tables));
+  EXPECT_NE(wide, narrow);
+  EXPECT_EQ(value_of(cache.get(first, {}, {})), wide);
+  EXPECT_EQ(cache.find(second), other);
 }
 
 TEST(IndexCache, KeepsNothingOfAFileThatChangedDuringThePass) {

@@ -4,7 +4,9 @@
 #include <cmath>
 #include <set>
 
+#include "base/text.h"
 #include "plot/axis.h"
+#include "plot/labels.h"
 #include "plot/reduce.h"
 
 namespace labport::test {
@@ -14,6 +16,42 @@ std::vector<std::string> labels(plot::Range range, plot::Scale scale, int most) 
   std::vector<std::string> found;
   for (const plot::Tick& tick : plot::ticks_for(range, scale, most)) found.push_back(tick.label);
   return found;
+}
+
+bool fits_20(std::string_view text) { return character_count(text) <= 20; }
+
+TEST(Labels, LoseWhatTheyShare) {
+  using testing::ElementsAre;
+  EXPECT_THAT(plot::shorten_labels(
+                  {"20240501_HILIC_Blank_liver_01.mzML", "20240501_HILIC_Ctrl_liver_01.mzML",
+                   "20240501_HILIC_Ctrl_liver_02.mzML"},
+                  fits_20),
+              ElementsAre("…Blank…01…", "…Ctrl…01…", "…Ctrl…02…"));
+  EXPECT_THAT(
+      plot::shorten_labels(
+          {"compound A at 0.25 uM in medium", "compound A at 0.5 uM in medium", "QC"}, fits_20),
+      ElementsAre("…0.25…", "…0.5…", "QC"));
+  EXPECT_THAT(plot::shorten_labels(
+                  {"20240501HILICposBlankliverrep01", "20240501HILICposTreatliverrep01"}, fits_20),
+              ElementsAre("…posBlankliverrep01", "…posTreatliverrep01"));
+}
+
+TEST(Labels, AreKeptIfTheyFit) {
+  const std::vector<std::string> names{"liver_rep01.mzML", "liver_rep02.mzML"};
+  EXPECT_EQ(plot::shorten_labels(names, fits_20), names);
+}
+
+RC_GTEST_PROP(Labels, FitAndStayDistinct, ()) {
+  const auto part = rc::gen::element<std::string>("liver", "_", "01", "é", "…", " ", "\n", "-4.5",
+                                                  "aaaaaaaaaaaa");
+  const auto label =
+      rc::gen::map(rc::gen::resize(14, rc::gen::container<std::vector<std::string>>(part)),
+                   [](const auto& parts) { return join(parts, ""); });
+  const auto given = *rc::gen::resize(20, rc::gen::container<std::set<std::string>>(label));
+  const std::vector<std::string> shown =
+      plot::shorten_labels({given.begin(), given.end()}, fits_20);
+  RC_ASSERT(std::set(shown.begin(), shown.end()).size() == given.size());
+  for (std::string one : shown) RC_ASSERT(fits_20(one) && replace_invalid_utf8(one) == 0U);
 }
 
 TEST(Ticks, AreRoundAndReadAsPeopleWriteThem) {
