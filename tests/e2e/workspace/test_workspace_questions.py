@@ -23,6 +23,7 @@ class Injection:
     reporter_at: int | None = None
     dia: bool = False
     truncated: bool = False
+    switching: bool = False
 
     def spectra(self):
         """A minute of cycles, of which leaf_a loses one."""
@@ -37,6 +38,9 @@ class Injection:
             tic = syn.cv(1000285, 1e8 * self.signal if time == 6 else 0)
             yield syn.spectrum(f"t={time}", list(peaks), list(peaks.values()), time=time, more=tic)
             yield from self.fragments(time) if time < 60 else ()
+            if self.switching and time < 60:
+                negative = {"polarity": syn.NEGATIVE, "more": syn.cv(1000285, 1e9)}
+                yield syn.spectrum(f"t={time + 1}", [STANDARD], [5e6], time=time + 1, **negative)
 
     def fragments(self, time):
         windows = DIA_WINDOWS if self.dia else [(self.precursor - 1, self.precursor + 1)]
@@ -57,12 +61,13 @@ BATCH = [
     Injection("pool_1", 1.0, 0.5),
     Injection("leaf_a", 0.96, 1.0, precursor=PEPTIDE + 0.002, reporter_at=20),
     Injection("root_a", 0.009, None),
-    Injection("leaf_b", 0.92, -2.0, apex_seconds=32, precursor=PEPTIDE + 0.5),
+    Injection("leaf_b", 0.92, -2.0, apex_seconds=32, precursor=PEPTIDE + 0.5, switching=True),
     Injection("root_b", 0.9, 2.5, truncated=True),
     Injection("pool_2", 0.88, 3.0, apex_seconds=34, reporter_at=44),
     Injection("leaf_c", 0.8, 4.0, apex_seconds=36, dia=True),
 ]
 READABLE = [each for each in BATCH if not each.truncated]
+BY_NAME = sorted(BATCH, key=lambda each: each.name)
 N = "NULL"
 
 # By heading, the cells of each command's answer.
@@ -72,7 +77,8 @@ ANSWERS = {
     ],
     "Which runs used a different method?": [
         [
-            ["Synthetic 1", 1, 2, '["positive"]', "[]", 2, 5, "leaf_a.mzML"],
+            ["Synthetic 1", 1, 2, '["positive"]', "[]", 2, 4, "leaf_a.mzML"],
+            ["Synthetic 1", 1, 2, '["negative","positive"]', "[]", 2, 1, "leaf_b.mzML"],
             ["Synthetic 1", 1, 2, '["positive"]', "[]", 25, 1, "leaf_c.mzML"],
         ]
     ],
@@ -89,13 +95,23 @@ ANSWERS = {
     ],
     "Where is the internal standard in each run?": [
         [
-            [f"{each.name}.mzML", "failed" if each.truncated else "ok"]
-            + (
-                [N, N, N]
-                if each.truncated or each.ppm is None
-                else [1e6 * each.signal, each.apex_seconds, each.ppm]
-            )
-            for each in sorted(BATCH, key=lambda each: each.name)
+            [f"{each.name}.mzML", "failed", N, N, N]
+            if each.truncated
+            else [f"{each.name}.mzML", "ok", "positive"]
+            + ([0, N] if each.ppm is None else [1e6 * each.signal, each.apex_seconds])
+            for each in BY_NAME
+        ],
+        [
+            [f"{each.name}.mzML", each.ppm]
+            for each in BY_NAME
+            if not each.truncated and each.ppm is not None
+        ],
+    ],
+    "How do my compounds elute?": [
+        [
+            ["Series: standard, acid."],
+            ["retention_time_seconds runs from 0 to 60."],
+            ["intensity runs from 27878.78711 to 5000000."],
         ]
     ],
     "Which runs fragmented an m/z?": [
@@ -104,6 +120,7 @@ ANSWERS = {
     "Which spectra hold a reporter ion?": [
         [["leaf_a.mzML", "t=20.1", 445.122, 750], ["pool_2.mzML", "t=44.1", 500.25, 750]]
     ],
+    "What does one spectrum look like?": [[["intensity runs from 1000000 to 9000000."]]],
     "What is the cycle time?": [
         [["leaf_a.mzML", 2, 4], ["leaf_b.mzML", 2, 2], ["leaf_c.mzML", 3, 3]]
         + [[f"{name}.mzML", 2, 2] for name in ("pool_1", "pool_2", "root_a")]
@@ -116,12 +133,14 @@ SECTIONS = dict(section.split("\n", 1) for section in PAGE.split("\n## ")[1:])
 
 
 def write_batch(folder):
-    sheet = "injection;file;kind\n"
+    sheet = "injection;run_name;kind\n"
     for number, each in enumerate(BATCH):
         xml = syn.document(list(each.spectra()), started=f"2024-03-01T{10 + number}:00:00Z")
         (folder / f"{each.name}.mzML").write_bytes(xml[: len(xml) // 2] if each.truncated else xml)
-        sheet += f"{number + 1};{each.name}.mzML;{'pool' if 'pool' in each.name else 'sample'}\n"
+        sheet += f"{number + 1};{each.name};{'pool' if 'pool' in each.name else 'sample'}\n"
     (folder / "samples.csv").write_text(sheet)
+    compounds = f"name,mz,polarity\nstandard,{STANDARD},positive\nacid,{STANDARD},negative\n"
+    (folder / "compounds.csv").write_text(compounds)
 
 
 @pytest.fixture(scope="module")
@@ -141,7 +160,7 @@ def test_a_worked_question(batch, question):
     blocks = re.findall(r'```console\n\$ labport (.*?[^{ ]")\n(.*?)```', SECTIONS[question], re.S)
     for (command, shown), answer in zip(blocks, ANSWERS[question], strict=True):
         style = [] if "--plot" in command else ["--format", "table"]
-        done = run(*shlex.split(command), *style, cwd=batch)
+        done = run(*shlex.split(command.replace("\\\n", "")), *style, cwd=batch)
         assert done.stdout == shown, done.stderr
         rows = [cells_of(line) for line in shown.splitlines()[-len(answer) if not style else 1 :]]
         for row, expected in zip(rows, answer, strict=True):
