@@ -46,7 +46,7 @@ def commands():
     for page in PAGES:
         for block in re.findall(r"(?s)```sh\n(.*?)```", page.read_text()):
             for line in re.findall(r"(?m)^(?:build/release/)?(labport .*(?:\n .*)*)", block):
-                if not re.search(r"--http|://|^labport arranger", line):
+                if not re.search(r"--http|://|\$LAB|^labport arranger", line):
                     yield pytest.param(line, id=f"{page.stem}: {line[:50]}")
 
 

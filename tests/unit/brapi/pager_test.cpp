@@ -109,8 +109,13 @@ FakeList any_list() {
 
 RC_GTEST_PROP(Pager, GivesEveryRowOnceInOrderAndIsIncompleteOnlyShortOfTheTotal, ()) {
   const FakeList list = any_list();
-  const auto [ids, result] =
-      value_of(page_through({list}, any_number(2, 15), 1000, {.account = "ann"}));
+  const std::int64_t page_size = any_number(2, 15);
+  // One full page with no token and a wrong total looks just like a server that ignores `page`.
+  const bool one_full_page =
+      list.by_token && list.count > 0 && list.count <= std::min(page_size, list.page_cap);
+  const bool total_agrees = list.total == StatedTotal::right || list.total == StatedTotal::so_far;
+  RC_PRE(!one_full_page || total_agrees);
+  const auto [ids, result] = value_of(page_through({list}, page_size, 1000, {.account = "ann"}));
   RC_ASSERT(ids == ids_below(list.count));
   RC_ASSERT(result.caveats.incomplete() == (list.total == StatedTotal::high));
   RC_ASSERT(result.total == (list.total == StatedTotal::high ? 3 * list.count + 1 : list.count));
