@@ -15,8 +15,17 @@ constexpr std::string_view kEllipsis = "…";
 constexpr std::size_t kMostLabelBytes = 1000;
 constexpr std::size_t kMostSharedWords = 100;
 
-using Words = std::vector<std::string_view>;
-using WordSet = std::set<std::string_view>;
+struct Word {
+  std::string_view text;
+  // How often the label had it before. A replicate's 01 is thus not the 01 of a date.
+  std::size_t repeat = 0;
+
+  auto operator<=>(const Word&) const = default;
+};
+
+using Words = std::vector<Word>;
+using WordSet = std::set<Word>;
+using Labels = std::vector<std::string_view>;
 
 bool continues_character(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U; }
 
@@ -37,15 +46,17 @@ Words split_words(std::string_view label) {
     return is_word_byte(label[i]) || ((is_point || is_sign) && is_digit(i + 1));
   };
   Words words;
+  std::map<std::string_view, std::size_t> repeats;
   for (std::size_t start = 0, end = 1; start < label.size(); ++end) {
     if (end < label.size() && in_word(end) == in_word(start)) continue;
-    words.push_back(label.substr(start, end - start));
+    const std::string_view text = label.substr(start, end - start);
+    words.push_back({.text = text, .repeat = repeats[text]++});
     start = end;
   }
   return words;
 }
 
-bool is_separator(std::string_view word) { return std::ranges::none_of(word, is_word_byte); }
+bool is_separator(const Word& word) { return std::ranges::none_of(word.text, is_word_byte); }
 
 // An ellipsis stands for each stretch of dropped words, and the separators around it.
 std::string without_words(const Words& words, const WordSet& dropped) {
@@ -57,7 +68,7 @@ std::string without_words(const Words& words, const WordSet& dropped) {
     if (is_dropped(i)) {
       if (!text.ends_with(kEllipsis)) text += kEllipsis;
     } else if (!is_separator(words[i]) || (!is_dropped(i + 1) && (i == 0 || !is_dropped(i - 1)))) {
-      text += words[i];
+      text += words[i].text;
     }
   }
   return text;
@@ -65,9 +76,9 @@ std::string without_words(const Words& words, const WordSet& dropped) {
 
 // The words that several labels have, by how many have them. The commonest come first.
 std::map<std::size_t, Words, std::greater<>> shared_words(const std::vector<Words>& labels) {
-  std::map<std::string_view, std::size_t> counts;
+  std::map<Word, std::size_t> counts;
   for (const Words& words : labels) {
-    for (const std::string_view word : WordSet(words.begin(), words.end())) ++counts[word];
+    for (const Word& word : words) ++counts[word];
   }
   std::map<std::size_t, Words, std::greater<>> by_count;
   for (const auto& [word, count] : counts) {
@@ -91,7 +102,7 @@ std::vector<std::string> drop_shared_words(const std::vector<std::string>& label
   std::size_t tries = 0;
   for (const Words& equally_common : shared_words(words) | std::views::values) {
     if (std::ranges::all_of(too_long, [&](std::size_t i) { return fits(shortened[i]); })) break;
-    for (const std::string_view word : equally_common) {
+    for (const Word& word : equally_common) {
       if (++tries > kMostSharedWords) return shortened;
       dropped.insert(word);
       std::vector<std::string> tried = shortened;
@@ -123,7 +134,7 @@ std::string cut_in_middle(std::string_view label, std::string_view ending, const
 }
 
 // `label` from a little ahead of where it first differs from one of `others`.
-std::string from_first_difference(std::string_view label, const Words& others) {
+std::string from_first_difference(std::string_view label, const Labels& others) {
   constexpr std::size_t kContextBytes = 3;
   std::size_t common = label.size();
   for (const std::string_view other : others) {
@@ -143,13 +154,13 @@ std::vector<std::string> shorten_labels(std::vector<std::string> labels, const F
   labels = drop_shared_words(labels, fits);
 
   std::vector<std::string> shown;
-  std::map<std::string, Words> alike;
+  std::map<std::string, Labels> alike;
   for (const std::string& label : labels) {
     alike[shown.emplace_back(cut_in_middle(label, "", fits))].push_back(label);
   }
   std::set<std::string> taken;
   for (std::size_t i = 0; i < labels.size(); ++i) {
-    if (const Words& group = alike.at(shown[i]); group.size() > 1 && shown[i] != labels[i]) {
+    if (const Labels& group = alike.at(shown[i]); group.size() > 1 && shown[i] != labels[i]) {
       shown[i] = cut_in_middle(from_first_difference(labels[i], group), "", fits);
     }
     for (std::size_t number = 2; !taken.insert(shown[i]).second; ++number) {

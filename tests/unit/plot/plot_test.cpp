@@ -36,6 +36,12 @@ TEST(Labels, LoseWhatTheyShare) {
               ElementsAre("…posBlankliverrep01", "…posTreatliverrep01"));
 }
 
+TEST(Labels, KeepAReplicateNumberThatTheirDateHasToo) {
+  EXPECT_THAT(plot::shorten_labels(
+                  {"2024_05_01_HILIC_Ctrl_01.mzML", "2024_05_01_HILIC_Ctrl_02.mzML"}, fits_20),
+              testing::ElementsAre("…01…", "…02…"));
+}
+
 TEST(Labels, AreKeptIfTheyFit) {
   const std::vector<std::string> names{"liver_rep01.mzML", "liver_rep02.mzML"};
   EXPECT_EQ(plot::shorten_labels(names, fits_20), names);
