@@ -11,6 +11,7 @@ namespace {
 
 constexpr std::size_t kMostNamesInLine = 5;
 constexpr std::size_t kMostLinesOfKind = 5;
+constexpr std::size_t kMostTextsInLine = 3;
 constexpr std::size_t kMostBytesInLine = 1500;
 
 // "a, b, c, d, e and 7 more"
@@ -42,34 +43,48 @@ std::vector<SameText> group_by_text(std::span<const Caveat> caveats, Severity se
   return groups;
 }
 
-// The line that stands for those of one kind that are not spelt out.
-struct Overflow {
-  std::size_t line = 0;
+void append_sentence(std::string& line, std::string_view sentence) {
+  line.append(line.empty() ? "" : " ").append(sentence);
+}
+
+// The caveats of one kind. Those about columns share one line, since a table may have thousands.
+struct KindOfCaveat {
   std::size_t count = 0;
-  std::vector<std::string> names;
+  std::optional<std::size_t> shared_line;  // Also where the rest are counted.
+  std::size_t not_spelt_out = 0;
+  std::vector<std::string> names;  // Their columns or subjects.
 };
 
 std::vector<std::string> merged_lines(std::span<const Caveat> caveats, Severity severity) {
   std::vector<std::string> lines;
-  std::map<std::string_view, std::size_t> counts;
-  std::map<std::string_view, Overflow> overflows;
+  std::map<std::pair<std::string_view, bool>, KindOfCaveat> kinds;
   for (const auto& [first, subjects] : group_by_text(caveats, severity)) {
-    if (first->kind.empty() || ++counts[first->kind] <= kMostLinesOfKind) {
-      lines.push_back(subjects.empty() ? first->text
-                                       : fmt::format("{}: {}", first_names(subjects), first->text));
-      continue;
+    const bool about_columns = !first->kind.empty() && !first->columns.empty();
+    KindOfCaveat& kind = kinds[{first->kind, about_columns}];
+    const bool spelt_out = first->kind.empty() ||
+                           ++kind.count <= (about_columns ? kMostTextsInLine : kMostLinesOfKind);
+    std::size_t line = lines.size();
+    if (about_columns || !spelt_out) {
+      line = kind.shared_line.value_or(line);
+      kind.shared_line = line;
     }
-    const auto [entry, is_new] = overflows.try_emplace(first->kind, Overflow{.line = lines.size()});
-    if (is_new) lines.emplace_back();
-    ++entry->second.count;
-    entry->second.names.append_range(first->columns.empty() ? subjects : first->columns);
+    if (line == lines.size()) lines.emplace_back();
+    if (spelt_out) {
+      append_sentence(lines[line], subjects.empty()
+                                       ? first->text
+                                       : fmt::format("{}: {}", first_names(subjects), first->text));
+    } else {
+      ++kind.not_spelt_out;
+      kind.names.append_range(first->columns.empty() ? subjects : first->columns);
+    }
   }
-  for (const auto& [kind, overflow] : overflows) {
-    std::string cause(kind);
+  for (const auto& [key, kind] : kinds) {
+    if (kind.not_spelt_out == 0 || !kind.shared_line) continue;
+    std::string cause(key.first);
     std::ranges::replace(cause, '_', ' ');
-    lines[overflow.line] =
-        fmt::format("And {} more of this kind ({}){}{}.", overflow.count, cause,
-                    overflow.names.empty() ? "" : ", about ", first_names(overflow.names));
+    append_sentence(lines[*kind.shared_line],
+                    fmt::format("And {} more of this kind ({}){}{}.", kind.not_spelt_out, cause,
+                                kind.names.empty() ? "" : ", about ", first_names(kind.names)));
   }
   return lines;
 }

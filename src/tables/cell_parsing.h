@@ -21,6 +21,11 @@ struct ParsedNumber {
 // that would lose something as a number: 007, or more digits than a BIGINT holds.
 [[nodiscard]] std::optional<ParsedNumber> parse_number(std::string_view text, DecimalMark mark);
 
+// A number that parse_number() accepts, with no grouping and a decimal point. The result is a view
+// of `text` or of `buffer`.
+[[nodiscard]] std::string_view plain_number(std::string_view text, DecimalMark mark,
+                                            std::string& buffer);
+
 // The digits after the mark, if the cell could be an id of two counters: block 1, plot 10 as 1.10.
 [[nodiscard]] std::optional<std::string_view> dotted_id_suffix(std::string_view text);
 
@@ -36,10 +41,16 @@ struct ParsedDateTime {
   bool operator==(const ParsedDateTime&) const = default;
 };
 
+// Whether it is digits and dashes as in 2024-03-25, even if there is no such day.
+[[nodiscard]] bool has_iso_date_shape(std::string_view text);
+
 // A date with a four-digit year, and perhaps a time. `order` matters only for 01/02/2024.
 [[nodiscard]] std::optional<ParsedDateTime> parse_date_time(std::string_view text, DateOrder order);
-[[nodiscard]] std::optional<ParsedDateTime> parse_date_time(std::string_view text,
-                                                            const std::string& format);
+// A year of two digits falls in the hundred from `century`, or else as strptime places it.
+[[nodiscard]] std::optional<ParsedDateTime> parse_date_time(
+    std::string_view text, const std::string& format, std::optional<std::int64_t> century = {});
+
+[[nodiscard]] bool has_two_digit_year(std::string_view format);
 
 // Whether a person would take it for a date, even if parse_date_time cannot read it.
 [[nodiscard]] bool resembles_date(std::string_view text);

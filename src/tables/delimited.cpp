@@ -1,168 +1,154 @@
-// CSV, TSV and other delimited text. DuckDB splits the cells, with all its guessing switched off.
-#include <algorithm>
-#include <map>
+// CSV, TSV and other delimited text, as a grid whose parts can be read on many threads.
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
-#include "base/crypto.h"
+#include <memory>
+
 #include "base/scratch_file.h"
 #include "base/text.h"
-#include "db/names.h"
-#include "db/reasons.h"
 #include "tables/grid.h"
+#include "tables/line_list.h"
 #include "tables/reasons.h"
+#include "tables/text_dialect.h"
+#include "tables/text_sections.h"
 
 namespace labport::tables {
 namespace {
 
-// In order of preference: a file that fits two has the later one inside its cells.
-constexpr std::string_view kSeparators = "\t;,|";
-// For a table of one column.
-constexpr char kNoSeparator = '\x1F';
-constexpr std::size_t kSampleRecords = 200;
+// A row is held in memory, several times over.
+constexpr std::size_t kLongestLineBytes = std::size_t{32} << 20U;
 
-// Counts each possible separator, outside quotes, in each record.
-class SeparatorCounter {
+// A file's text as UTF-8, in a scratch file that is mapped. Unlike the user's, it cannot shrink.
+class Utf8Copy {
  public:
-  void add(std::string_view text) {
-    for (const char c : text) {
-      if (c == '"' && (quoted_ || may_open_)) {
-        quoted_ = !quoted_;
-        may_open_ = true;
-      } else if (!quoted_) {
-        count(c);
-      }
-    }
+  Utf8Copy() = default;
+  Utf8Copy(const Utf8Copy&) = delete;
+  Utf8Copy& operator=(const Utf8Copy&) = delete;
+  Utf8Copy(Utf8Copy&&) = delete;
+  Utf8Copy& operator=(Utf8Copy&&) = delete;
+  ~Utf8Copy() {
+    if (data_ != nullptr) ::munmap(data_, size_);
   }
 
-  // The separator that divides the most records alike.
-  [[nodiscard]] char likeliest() const {
-    char best = kNoSeparator;
-    std::size_t best_votes = 0;
-    for (std::size_t i = 0; i < kSeparators.size(); ++i) {
-      std::map<std::size_t, std::size_t> votes;
-      for (const Counts& record : sample_) ++votes[record.at(i)];
-      // Titles come first, so a separator that is rare and absent at the end is only punctuation.
-      if (votes[0] * 2 >= sample_.size() && (sample_.empty() || sample_.back().at(i) == 0)) {
-        continue;
+  static Result<std::shared_ptr<const Utf8Copy>> of(const SourceFile& file, const fs::path& path,
+                                                    const Options& options) {
+    const ScratchFile out = TRY(ScratchFile::create(path));
+    auto copy = std::make_shared<Utf8Copy>();
+    std::size_t line_begin = 0;
+    TRY(read_as_text(file, options, [&](std::string_view text) -> Result<void> {
+      if (const std::size_t end = text.rfind('\n'); end != std::string_view::npos) {
+        line_begin = copy->size_ + end;
+      } else if (copy->size_ > line_begin + kLongestLineBytes) {
+        return fail(kBadTable, "{} has a line of more than {} bytes.", quote(file.name()),
+                    kLongestLineBytes);
       }
-      for (const auto& [count, records] : votes) {
-        if (count > 0 && records > best_votes) {
-          best = kSeparators[i];
-          best_votes = records;
-        }
-      }
-    }
-    return best;
+      copy->size_ += text.size();
+      return out.append(text);
+    }));
+    if (copy->size_ == 0) return fail(kBadTable, "{} is empty.", quote(file.name()));
+    const Fd descriptor(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    void* data = ::mmap(nullptr, copy->size_, PROT_READ, MAP_SHARED, descriptor.get(), 0);
+    if (data == MAP_FAILED) return fail_errno("read a temporary file");
+    copy->data_ = static_cast<char*>(data);
+    ::unlink(path.c_str());
+    return copy;
   }
 
-  [[nodiscard]] std::size_t most_cells(char separator) const {
-    const std::size_t i = kSeparators.find(separator);
-    return 1 + (i == std::string_view::npos ? 0 : most_.at(i));
+  [[nodiscard]] std::string_view text() const { return {data_, size_}; }
+
+  // Takes the pages of a range that has been read out of the process's memory. They stay readable.
+  void release(std::size_t begin, std::size_t end) const {
+    begin -= begin % static_cast<std::size_t>(::getpagesize());
+    ::madvise(data_ + begin, end - begin, MADV_DONTNEED);
   }
 
  private:
-  using Counts = std::array<std::size_t, kSeparators.size()>;
-
-  void count(char c) {
-    const std::size_t i = kSeparators.find(c);
-    if (i != std::string_view::npos) most_.at(i) = std::max(most_.at(i), ++current_.at(i));
-    may_open_ = i != std::string_view::npos || c == '\n' || (c == ' ' && may_open_);
-    blank_ = blank_ && (c == ' ' || c == '\n');
-    if (c != '\n') return;
-    if (!blank_ && sample_.size() < kSampleRecords) sample_.push_back(current_);
-    current_ = {};
-    blank_ = true;
-  }
-
-  bool quoted_ = false;
-  bool may_open_ = true;
-  bool blank_ = true;
-  Counts current_{};
-  Counts most_{};
-  std::vector<Counts> sample_;
+  char* data_ = nullptr;
+  std::size_t size_ = 0;
 };
 
-struct Utf8Copy {
-  char separator = kNoSeparator;
-  std::size_t width = 0;
-  bool declares_separator = false;
-  // The copy's last line. DuckDB drops all that follows an unclosed quote, and reports nothing.
-  std::string end_mark = random_id();
-};
-
-Result<Utf8Copy> write_copy(const SourceFile& file, const fs::path& path, const Options& options) {
-  const ScratchFile out = TRY(ScratchFile::create(path));
-  SeparatorCounter separators;
-  std::string head;
-  TRY(read_as_text(file, options, [&](std::string_view text) {
-    if (head.empty()) head = text.substr(0, 6);
-    separators.add(text);
-    return out.append(text);
-  }));
-  separators.add("\n");
-  // Excel names the separator in a first line such as "sep=;".
-  Utf8Copy copy{.declares_separator = head.size() == 6 && to_lower(head).starts_with("sep=") &&
-                                      kSeparators.contains(head[4]) && head[5] == '\n'};
-  copy.separator = copy.declares_separator ? head[4] : separators.likeliest();
-  copy.width = separators.most_cells(copy.separator);
-  TRY(out.append(fmt::format("\n{}\n", copy.end_mark)));
-  return copy;
-}
-
-std::string scan_sql(const fs::path& path, const Utf8Copy& copy) {
-  std::vector<std::string> columns(copy.width);
-  for (std::size_t i = 0; i < copy.width; ++i) columns[i] = fmt::format("c{}: 'VARCHAR'", i);
-  return fmt::format(
-      "FROM read_csv({}, auto_detect = false, header = false, delim = {}, quote = '\"', "
-      "escape = '\"', new_line = '\\n', skip = {}, null_padding = true, parallel = false, "
-      "hive_partitioning = false, columns = {{{}}})",
-      db::sql_text(path.native()), db::sql_text({&copy.separator, 1}),
-      copy.declares_separator ? 1 : 0, join(columns, ", "));
-}
-
-// DuckDB's message goes on to advise options that our callers do not have.
-Error explained(Error error, const std::string& name) {
-  constexpr std::string_view kLead = "CSV Error on Line";
-  const std::size_t begin = error.message.find(kLead);
-  if (!error.is(db::kQueryFailed) || begin == std::string::npos) return error;
-  std::string cause(trim(error.message.substr(begin, error.message.find("Possible") - begin)));
-  std::ranges::replace(cause, '\n', ' ');
-  return fail(kBadTable, "{} is malformed. {}", quote(name), cause).error();
-}
-
-Result<void> scan(db::Database& database, const std::string& sql, const Utf8Copy& copy,
-                  const RowVisitor& visit) {
-  db::Rows rows = TRY(database.query(sql));
-  std::vector<RawCell> cells(copy.width);
-  std::size_t count = 0;
-  for (; TRY(rows.next()); ++count) {
-    for (std::size_t i = 0; i < cells.size(); ++i) {
-      const auto* text = std::get_if<std::string_view>(&rows.row()[i]);
-      cells[i].text = text != nullptr ? trim_cell(*text) : "";
+// Cuts `text`, from `start`, into ranges of whole rows, and reports the quotes that are not
+// regular. Only where there are quotes must the rows be split to find their ends.
+Result<std::vector<TextRange>> cut_into_ranges(const Utf8Copy& copy, std::string_view text,
+                                               TextPosition start, const TextDialect& dialect,
+                                               const Options& options, Caveats& caveats) {
+  std::vector<TextRange> ranges;
+  LineList stray;
+  LineList doubtful;
+  for (TextPosition at = start; at.offset < text.size();) {
+    TextRange& range = ranges.emplace_back(TextRange{.begin = at});
+    range.end = std::min(text.find('\n', at.offset + options.part_bytes), text.size() - 1) + 1;
+    const std::string_view lines = text.substr(at.offset, range.end - at.offset);
+    if (!lines.contains('"')) {
+      at = {.offset = range.end, .line = at.line + count_line_ends(lines)};
     }
-    if (cells.front().text == copy.end_mark) return {};
-    TRY(visit(cells));
+    for (RecordSplitter rows(text, dialect, at); at.offset < range.end; at = rows.position()) {
+      const Quoting quoting = TRY(rows.read());
+      if (quoting == Quoting::stray) stray.add(at.line);
+      if (quoting == Quoting::doubtful) doubtful.add(at.line);
+      if (quoting != Quoting::cut_off) continue;
+      caveats.add_missing_rows(fmt::format(
+          "The file ends inside quotes, so it seems cut off. Its last row, line {}, was left out.",
+          at.line));
+      text = text.substr(0, at.offset);
+      break;
+    }
+    range.end = at.offset;
+    copy.release(range.begin.offset, range.end);
   }
-  return fail(kBadTable, "A quotation mark near row {} of the file is never closed.", count);
+  if (!stray.empty()) {
+    caveats.warn(fmt::format("Quotation marks that enclose no cell were kept as text, in {}.",
+                             stray.shown()));
+  }
+  if (!doubtful.empty()) {
+    caveats.warn(fmt::format(
+        "A quoted cell runs from {} over lines that could be rows. If they are, remove the quotes.",
+        doubtful.shown()));
+  }
+  return ranges;
+}
+
+// Excel names the separator in a first line such as "sep=;".
+std::optional<char> declared_separator(std::string_view text) {
+  const std::string head = to_lower(text.substr(0, 6));
+  const bool declares = head.size() == 6 && head.starts_with("sep=") && head.back() == '\n';
+  return declares && kSeparators.contains(head[4]) ? std::optional(head[4]) : std::nullopt;
 }
 
 }  // namespace
 
-Result<Grid> split_delimited(db::Database& database, const SourceFile& file,
-                             const fs::path& scratch, const Options& options, Caveats& caveats) {
-  const Utf8Copy copy = TRY(write_copy(file, scratch, options));
-  TRY(check_width(copy.width, options));
-  if (copy.separator != kNoSeparator) {
+Result<Grid> split_delimited(const SourceFile& file, const fs::path& scratch,
+                             const Options& options, Caveats& caveats) {
+  const std::shared_ptr<const Utf8Copy> copy = TRY(Utf8Copy::of(file, scratch, options));
+  const std::optional<char> declared = declared_separator(copy->text());
+  const TextPosition top = declared ? TextPosition{.offset = 6, .line = 2} : TextPosition{};
+  const TextRange section = TRY(choose_section(copy->text(), top, options, caveats));
+  const std::string_view text = copy->text().substr(0, section.end);
+  const std::string_view table = text.substr(section.begin.offset);
+  const char separator = declared ? *declared : likeliest_separator(table);
+  const TextDialect dialect = dialect_of(table, separator, options);
+  if (separator != kNoSeparator) {
     caveats.note(fmt::format("Cells are separated by {}.",
-                             copy.separator == '\t' ? "tabs" : quote({&copy.separator, 1})));
+                             separator == '\t' ? "tabs" : quote({&separator, 1})));
   }
-  return Grid{.scan =
-                  [&database, sql = scan_sql(scratch, copy), copy,
-                   name = file.name()](const RowVisitor& visit) {
-                    return scan(database, sql, copy, visit).transform_error([&](Error error) {
-                      return explained(std::move(error), name);
-                    });
-                  },
-              .separator = copy.separator};
+
+  Grid grid{.separator = separator};
+  for (const TextRange& range :
+       TRY(cut_into_ranges(*copy, text, section.begin, dialect, options, caveats))) {
+    const std::size_t last = text.find_last_not_of(std::string{' ', separator}, range.end - 1);
+    grid.lacks_last_line_end = last != std::string_view::npos && text[last] != '\n';
+    grid.parts.emplace_back([=](const NumberedRowVisitor& visit) -> Result<void> {
+      for (RecordSplitter rows(text, dialect, range.begin); rows.position().offset < range.end;) {
+        const std::int64_t line = rows.position().line;
+        TRY(rows.read());
+        TRY(visit(rows.cells(), line));
+      }
+      copy->release(range.begin.offset, range.end);
+      return {};
+    });
+  }
+  return grid;
 }
 
 }  // namespace labport::tables

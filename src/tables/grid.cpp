@@ -25,6 +25,18 @@ Result<void> StoredRows::scan(const RowVisitor& visit) const {
   return {};
 }
 
+std::vector<GridPart> parts_of(const Grid& grid) {
+  if (!grid.scan) return grid.parts;
+  return {[scan = grid.scan](const NumberedRowVisitor& visit) {
+    std::int64_t line = 0;
+    return scan([&](RawRow row) { return visit(row, ++line); });
+  }};
+}
+
+bool is_empty(RawRow row) {
+  return std::ranges::all_of(row, &std::string_view::empty, &RawCell::text);
+}
+
 std::string_view trim_cell(std::string_view text) {
   constexpr std::string_view kNoBreakSpace = "\u00A0";
   for (;;) {

@@ -28,12 +28,25 @@ struct RawCell {
 using RawRow = std::span<const RawCell>;
 using RowVisitor = std::function<Result<void>(RawRow)>;
 
+// `line` rises from row to row. In delimited text it is the line of the file where the row begins.
+using NumberedRowVisitor = std::function<Result<void>(RawRow, std::int64_t line)>;
+using GridPart = std::function<Result<void>(const NumberedRowVisitor&)>;
+
+// It has either `scan` or `parts`. Each visits rows in order, and may be called again.
 struct Grid {
-  // Visits the rows in order. May be called again.
   std::function<Result<void>(const RowVisitor&)> scan;
   std::optional<std::vector<std::string>> keys;  // For a format that has no header row.
+
+  // The rest is for delimited text, whose rows have just the cells that were written.
+  std::vector<GridPart> parts;  // Consecutive, and safe to scan at once.
   char separator = '\0';
+  bool lacks_last_line_end = false;
 };
+
+// A grid that has only `scan` is one part.
+[[nodiscard]] std::vector<GridPart> parts_of(const Grid& grid);
+
+[[nodiscard]] bool is_empty(RawRow row);
 
 // Rows whose cells own their text, for formats that are read whole.
 class StoredRows {
@@ -56,9 +69,8 @@ class StoredRows {
 
 [[nodiscard]] Result<void> check_width(std::size_t columns, const Options& options);
 
-[[nodiscard]] Result<Grid> split_delimited(db::Database& database, const SourceFile& file,
-                                           const fs::path& scratch, const Options& options,
-                                           Caveats& caveats);
+[[nodiscard]] Result<Grid> split_delimited(const SourceFile& file, const fs::path& scratch,
+                                           const Options& options, Caveats& caveats);
 [[nodiscard]] Result<Grid> split_json(const SourceFile& file, const Options& options,
                                       Caveats& caveats);
 [[nodiscard]] Result<Grid> split_xlsx(const SourceFile& file, const Options& options,

@@ -1,10 +1,11 @@
 #include "tables/header_row.h"
 
 #include <algorithm>
+#include <set>
 
-#include "base/reasons.h"
 #include "base/text.h"
-#include "tables/cell_parsing.h"
+#include "tables/cell_shape.h"
+#include "tables/first_row.h"
 #include "tables/reasons.h"
 
 namespace labport::tables {
@@ -12,38 +13,23 @@ namespace {
 
 constexpr std::size_t kSampleRows = 200;
 
-struct SampledRow {
-  std::vector<std::string> cells;  // Up to the last that holds anything.
+struct RowMeasures {
+  std::size_t width = 0;  // Up to the last cell that holds anything.
   std::size_t filled = 0;
   std::size_t values = 0;  // Numbers and dates, which a header seldom has.
-
-  explicit SampledRow(RawRow row) {
-    for (const RawCell& cell : row) {
-      cells.emplace_back(cell.text);
-      if (!cell.text.empty()) ++filled;
-      if (parse_number(cell.text, DecimalMark::point) ||
-          parse_number(cell.text, DecimalMark::comma) || resembles_date(cell.text)) {
-        ++values;
-      }
-    }
-    while (cells.back().empty()) cells.pop_back();
-  }
 };
 
-// The first rows that hold anything.
-Result<std::vector<SampledRow>> sample(const Grid& grid, std::size_t count) {
-  std::vector<SampledRow> rows;
-  const Result<void> scanned = grid.scan([&](RawRow row) -> Result<void> {
-    if (!is_empty(row)) rows.emplace_back(row);
-    if (rows.size() == count) return fail(kCancelled, "The sample is complete.");
-    return {};
+RowMeasures measures_of(const SampledRow& row) {
+  const auto values = std::ranges::count_if(row.texts, [](std::string_view text) {
+    const TextKind kind = kind_of(text);
+    return kind == TextKind::number || kind == TextKind::date;
   });
-  if (rows.size() < count) TRY(scanned);
-  return rows;
+  return {.width = row.trimmed().size(),
+          .filled = row.filled_count(),
+          .values = static_cast<std::size_t>(values)};
 }
 
-template <class Measure>
-std::size_t median(std::span<const SampledRow> rows, Measure measure) {
+std::size_t median(std::span<const RowMeasures> rows, std::size_t RowMeasures::* measure) {
   std::vector<std::size_t> values(rows.size());
   std::ranges::transform(rows, values.begin(), measure);
   std::ranges::sort(values);
@@ -52,70 +38,107 @@ std::size_t median(std::span<const SampledRow> rows, Measure measure) {
 
 // The header is the first row that is about as wide as the later ones, which are surely data. In
 // doubt it is an earlier row, because a title taken for the header loses no data.
-std::size_t likeliest_header(std::span<const SampledRow> rows) {
+std::size_t likeliest_header(std::span<const SampledRow> sample) {
   // Settings above a short table may outnumber its rows.
   constexpr std::size_t kLastRows = 3;
+  std::vector<RowMeasures> measures(sample.size());
+  std::ranges::transform(sample, measures.begin(), measures_of);
+  const std::span<const RowMeasures> rows = measures;
   const auto typical = [&](auto measure) {
     const auto half = rows.subspan(rows.size() / 2);
     const auto last = rows.last(std::min(rows.size(), kLastRows));
     return std::max(median(half, measure), median(last, measure));
   };
-  const std::size_t width = typical([](const SampledRow& row) { return row.cells.size(); });
-  const std::size_t filled = typical(&SampledRow::filled);
-  const auto is_full = [&](const SampledRow& row) { return row.filled * 2 > filled; };
+  const std::size_t width = typical(&RowMeasures::width);
+  const std::size_t filled = typical(&RowMeasures::filled);
+  const auto is_full = [&](const RowMeasures& row) { return row.filled * 2 > filled; };
   const auto wide = std::ranges::find_if(
-      rows, [&](const SampledRow& row) { return row.cells.size() >= width && is_full(row); });
+      rows, [&](const RowMeasures& row) { return row.width >= width && is_full(row); });
   if (wide == rows.end()) return 0;
   // Words above numbers or dates are a header. Otherwise it may have left its last columns unnamed.
-  const bool evident = wide->values == 0 && typical(&SampledRow::values) > 0;
-  const auto header = evident ? wide : std::find_if(rows.begin(), wide, [&](const SampledRow& row) {
+  const bool evident = wide->values == 0 && typical(&RowMeasures::values) > 0;
+  const auto header = evident ? wide : std::find_if(rows.begin(), wide, [&](const auto& row) {
     return row.filled > 1 && row.values == 0 && is_full(row);
   });
   return static_cast<std::size_t>(header - rows.begin());
 }
 
-// Several rows that begin with #, above one that could be a header, as cBioPortal writes. A lone
-// one may be the header itself.
-std::size_t comment_rows(std::span<const SampledRow> rows) {
-  const auto next = std::ranges::find_if_not(
-      rows, [](const SampledRow& row) { return row.cells.front().starts_with('#'); });
-  const auto count = static_cast<std::size_t>(next - rows.begin());
-  if (count < 2 || next == rows.end()) return 0;
-  return next->values == 0 ? count : count - 1;
+// The rows at the top that begin with #, as cBioPortal writes, or that are settings such as
+// "Bracket Type=4". A lone row with # may be the header itself, and so may the last above values.
+std::size_t preamble_rows(std::span<const SampledRow> rows) {
+  const auto count_while = [&](auto is_preamble) {
+    const auto next = std::ranges::find_if_not(rows, is_preamble);
+    return next == rows.end() ? 0 : static_cast<std::size_t>(next - rows.begin());
+  };
+  const std::size_t comments =
+      count_while([](const SampledRow& row) { return row.text(0).starts_with('#'); });
+  if (comments > 1) return measures_of(rows[comments]).values == 0 ? comments : comments - 1;
+  const std::size_t settings = count_while(
+      [](const SampledRow& row) { return row.trimmed().size() == 1 && row.text(0).contains('='); });
+  return measures_of(rows[settings]).values == 0 ? settings : 0;
 }
 
-std::string shown(const SampledRow& row) { return quote(join(row.cells, " | ")); }
+// R's write.table gives the column of row names no cell in the header.
+bool has_row_names(const TableHead& head, char separator) {
+  std::set<std::string_view> names;
+  return separator == '\t' && head.first_data_rows.size() > 1 &&
+         std::ranges::all_of(head.first_data_rows, [&](const SampledRow& row) {
+           return row.trimmed().size() == head.names.size() + 1 && names.insert(row.text(0)).second;
+         });
+}
+
+// Whether `first` names the columns of `rest`.
+bool is_header(const SampledRow& first, std::span<const SampledRow> rest, const Options& options,
+               Caveats& caveats) {
+  if (options.header || options.skip_rows) return options.header.value_or(true);
+  const FirstRow verdict = judge_first_row(first, rest);
+  if (verdict == FirstRow::data) {
+    caveats.warn(fmt::format(
+        "The first row, {}, looks like data and was loaded as data. If it names the columns, pass "
+        "`header` as true.",
+        first.shown()));
+  } else if (verdict == FirstRow::unclear) {
+    caveats.warn(fmt::format(
+        "{} was taken for the header, but looks like data. If it is, pass `header` as false; if it "
+        "is a title, pass `skip_rows`.",
+        first.shown()));
+  }
+  return verdict != FirstRow::data;
+}
 
 }  // namespace
 
-bool is_empty(RawRow row) {
-  return std::ranges::all_of(row, &std::string_view::empty, &RawCell::text);
-}
-
-Result<HeaderPosition> find_header(const Grid& grid, const Options& options, Caveats& caveats) {
-  if (grid.keys) return HeaderPosition{.names = *grid.keys};
+Result<TableHead> find_header(const Grid& grid, const Options& options, Caveats& caveats) {
+  if (grid.keys) return TableHead{.names = *grid.keys};
   const auto asked = static_cast<std::size_t>(options.skip_rows.value_or(0));
-  const std::vector<SampledRow> rows = TRY(sample(grid, asked + kSampleRows));
+  std::vector<SampledRow> rows = TRY(first_rows(grid, asked + kSampleRows));
   if (rows.size() <= asked) {
     return fail(kBadTable, "The file has {} rows that hold anything.", rows.size());
   }
-  const std::size_t comments = comment_rows(rows);
-  const std::size_t skipped =
-      options.skip_rows ? asked : comments + likeliest_header(std::span(rows).subspan(comments));
-  if (skipped > 0 && !options.skip_rows) {
+  std::size_t skipped = asked;
+  if (!options.skip_rows) {
+    skipped = preamble_rows(rows);
+    skipped += likeliest_header(std::span(rows).subspan(skipped));
+  }
+  if (skipped > asked) {
     caveats.warn(fmt::format(
         "{} row(s) above the table were left out, the first being {}. Pass `skip_rows` to choose.",
-        skipped, shown(rows.front())));
+        skipped, rows.front().shown()));
   }
-  if (options.header == false) return HeaderPosition{.rows_before_data = skipped};
-  const SampledRow& header = rows[skipped];
-  if (header.values > 0 && !options.skip_rows) {
-    caveats.warn(fmt::format(
-        "The header, {}, looks like data. If so, pass `header` as false; if it is a title, pass "
-        "`skip_rows`.",
-        shown(header)));
+  TableHead head{.first_data_line = rows[skipped].line};
+  if (is_header(rows[skipped], std::span(rows).subspan(skipped + 1), options, caveats)) {
+    head.names = std::move(rows[skipped++].texts);
+    ++head.first_data_line;
   }
-  return HeaderPosition{.rows_before_data = skipped + 1, .names = header.cells};
+  rows.erase(rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(skipped));
+  head.first_data_rows = std::move(rows);
+  if (!head.names.empty() && has_row_names(head, grid.separator)) {
+    head.names.insert(head.names.begin(), "row_name");
+    caveats.warn(
+        "The header has one cell fewer than the rows, so their first cells are the column "
+        "\"row_name\", as R reads them. If it is the last column that lacks a name, add one.");
+  }
+  return head;
 }
 
 }  // namespace labport::tables

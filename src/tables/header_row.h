@@ -1,22 +1,23 @@
-// Finding where a table begins below its titles. Private to this library.
+// Finding where a table begins below its titles, and whether it has a header. Private to this
+// library.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "tables/grid.h"
+#include "tables/row_sample.h"
 
 namespace labport::tables {
 
-struct HeaderPosition {
-  std::size_t rows_before_data = 0;  // Not counting empty ones.
-  std::vector<std::string> names;  // There may be more columns than names, and a name may be empty.
+struct TableHead {
+  std::int64_t first_data_line = 0;
+  // A cell for each of the header's, so a name may be empty. None if there is no header.
+  std::vector<std::string> names;
+  std::vector<SampledRow> first_data_rows;  // None for a format that has keys.
 };
 
-[[nodiscard]] bool is_empty(RawRow row);
-
-// Adds a caveat for each row that it skips.
-[[nodiscard]] Result<HeaderPosition> find_header(const Grid& grid, const Options& options,
-                                                 Caveats& caveats);
+// Adds a caveat for the rows that it skips, and for any doubt about the header.
+[[nodiscard]] Result<TableHead> find_header(const Grid& grid, const Options& options,
+                                            Caveats& caveats);
 
 }  // namespace labport::tables

@@ -44,7 +44,7 @@ const json::key_value_pair* only_list(const json::value& document) {
 Result<void> read_json_records(const SourceFile& file, const Options& options, Caveats& caveats,
                                const std::function<Result<void>(const json::value&)>& visit) {
   const std::string text = TRY(read_whole_text(file, options));
-  const bool one_a_line = !to_lower(file.name()).ends_with(".json");
+  const bool one_a_line = ending_of(file.name()) != ".json";
   for (std::size_t offset = 0; !trim(std::string_view(text).substr(offset)).empty();) {
     const bool first = offset == 0;
     const json::value value = TRY(next_value(text, offset));

@@ -5,125 +5,53 @@
 
 #include "base/reasons.h"
 #include "base/text.h"
-#include "tables/column_survey.h"
-#include "tables/header_row.h"
 #include "tables/reasons.h"
+#include "tables/typed_table.h"
 
 namespace labport::tables {
 namespace {
 
-Result<Grid> split(db::Database& database, const SourceFile& file, const fs::path& scratch,
-                   const Options& options, Caveats& caveats) {
+Result<Grid> split(const SourceFile& file, const fs::path& scratch, const Options& options,
+                   Caveats& caveats) {
   const Format format = TRY(format_of(file));
   if (format == Format::xlsx) return split_xlsx(file, options, caveats);
-  if (options.sheet) return fail(kInvalidArguments, "`sheet` is only for an xlsx workbook.");
-  if (format != Format::json) return split_delimited(database, file, scratch, options, caveats);
-  if (options.skip_rows || options.header == false) {
-    return fail(kInvalidArguments, "`skip_rows` and `header` are not for JSON.");
+  if (format != Format::json) return split_delimited(file, scratch, options, caveats);
+  if (options.sheet || options.skip_rows || options.header == false) {
+    return fail(kInvalidArguments, "`sheet`, `skip_rows` and `header` are not for JSON.");
   }
   return split_json(file, options, caveats);
 }
 
-Result<void> scan_data(const Grid& grid, const HeaderPosition& header_position,
-                       const RowVisitor& visit) {
-  std::size_t seen = 0;
-  return grid.scan([&](RawRow row) -> Result<void> {
-    // A record of nulls is still a record.
-    if ((!grid.keys && is_empty(row)) || ++seen <= header_position.rows_before_data) return {};
-    return visit(row);
-  });
+Cell typed_cell(std::string_view plain, ColumnType type) {
+  if (plain.empty()) return {};
+  if (type == ColumnType::boolean) return plain == "true";
+  if (type == ColumnType::integer) return parse_integer(plain).value();
+  if (type == ColumnType::real) return parse_finite(plain).value();
+  return plain;
 }
 
-// A reason to doubt that a row is data, or "".
-std::string_view suspicion(RawRow row, const HeaderPosition& header_position) {
-  constexpr std::array<std::string_view, 7> kSummaries{"total", "totals",  "grand total", "sum",
-                                                       "mean",  "average", "subtotal"};
-  const auto first = std::ranges::find_if_not(row, &std::string_view::empty, &RawCell::text);
-  if (first == row.end()) return "";
-  if (first->text.size() < 12 && std::ranges::contains(kSummaries, to_lower(first->text))) {
-    return "looks like a summary of other rows";
-  }
-  if (first->text.starts_with("# ") ||
-      (first == row.begin() && first->text.starts_with('#') && header_position.names.size() > 1 &&
-       header_position.names.front().starts_with('#')))
-    return "looks like a comment";
-  const bool repeats = !header_position.names.empty() &&
-                       row.size() >= header_position.names.size() &&
-                       std::ranges::equal(row.first(header_position.names.size()),
-                                          header_position.names, {}, &RawCell::text);
-  if (repeats) return "repeats the header";
-  const bool lone =
-      header_position.names.size() > 2 && is_empty(RawRow(std::next(first), row.end()));
-  return lone ? "has only one cell, as a note would" : "";
-}
-
-Result<std::vector<ColumnSurvey>> survey(const Grid& grid, const HeaderPosition& header_position,
-                                         const Options& options, Caveats& caveats) {
-  std::vector<ColumnSurvey> columns(header_position.names.size());
-  std::map<std::string_view, std::int64_t> first_suspects;
-  std::int64_t number = 0;
-  TRY(scan_data(grid, header_position, [&](RawRow row) -> Result<void> {
-    columns.resize(std::max(columns.size(), row.size()));
-    ++number;
-    for (std::size_t i = 0; i < row.size(); ++i) columns[i].add(row[i], number, options);
-    const std::string_view why = grid.keys ? "" : suspicion(row, header_position);
-    if (!why.empty()) first_suspects.emplace(why, number);
-    return {};
-  }));
-  for (const auto& [why, row] : first_suspects) {
-    caveats.warn(fmt::format("Row {} {}. It was loaded like the rest.", row, why));
-  }
-  if (number == 0) caveats.warn("The table has no rows.");
-  return columns;
-}
-
-struct TypedColumn {
-  std::size_t position;
-  Column column;
-  CellFormat reading;
-};
-
-std::vector<TypedColumn> choose_columns(std::span<const ColumnSurvey> surveys,
-                                        const HeaderPosition& header_position, char separator,
-                                        const Options& options, Caveats& caveats) {
-  FileConventions conventions{.separator = separator};
-  for (const ColumnSurvey& column : surveys) column.add_to(conventions);
-  std::vector<TypedColumn> chosen;
-  for (std::size_t i = 0; i < surveys.size(); ++i) {
-    std::string name = i < header_position.names.size() ? header_position.names[i] : "";
-    if (name.empty() && surveys[i].empty()) continue;
-    if (name.empty()) {
-      name = fmt::format("column_{}", i + 1);
-      if (options.header != false) {
-        caveats.add({.kind = "no_header",
-                     .text = fmt::format("Column {} has no header, and is called {}. Check that "
-                                         "the others line up with theirs. "
-                                         "If a title was taken for the header, pass `skip_rows`.",
-                                         i + 1, name)});
-      }
-    }
-    const bool as_written = std::ranges::contains(options.text_columns, name);
-    const CellFormat reading =
-        as_written ? CellFormat() : surveys[i].decide(name, conventions, options, caveats);
-    chosen.emplace_back(i, Column{.name = std::move(name), .type = reading.type}, reading);
-  }
-  const auto uses_format = [](const TypedColumn& column) { return column.reading.by_format; };
-  if (options.date_format && std::ranges::none_of(chosen, uses_format)) {
-    caveats.warn("`date_format` fits no whole column, and was not used.");
-  }
-  return chosen;
+bool has_gzip_name(std::string_view file_name) {
+  const std::string ending = to_lower(fs::path(file_name).extension().native());
+  return ending == ".gz" || ending == ".bgz";
 }
 
 }  // namespace
 
+std::string ending_of(std::string_view file_name) {
+  const fs::path path(file_name);
+  return to_lower((has_gzip_name(file_name) ? path.stem() : path).extension().native());
+}
+
 std::optional<Format> format_named(std::string_view file_name) {
   static const std::map<std::string_view, Format> by_extension{
-      {".csv", Format::delimited},  {".tsv", Format::delimited}, {".tab", Format::delimited},
-      {".txt", Format::delimited},  {".json", Format::json},     {".jsonl", Format::json},
-      {".ndjson", Format::json},    {".xlsx", Format::xlsx},     {".xlsm", Format::xlsx},
-      {".parquet", Format::parquet}};
-  const auto found = by_extension.find(to_lower(fs::path(file_name).extension().native()));
-  return found != by_extension.end() ? std::optional(found->second) : std::nullopt;
+      {".csv", Format::delimited},   {".tsv", Format::delimited}, {".tab", Format::delimited},
+      {".txt", Format::delimited},   {".json", Format::json},     {".jsonl", Format::json},
+      {".ndjson", Format::json},     {".xlsx", Format::xlsx},     {".xlsm", Format::xlsx},
+      {".parquet", Format::parquet}, {".maf", Format::delimited}, {".seg", Format::delimited}};
+  const auto found = by_extension.find(ending_of(file_name));
+  if (found == by_extension.end()) return std::nullopt;
+  const bool is_text = found->second != Format::xlsx && found->second != Format::parquet;
+  return is_text || !has_gzip_name(file_name) ? std::optional(found->second) : std::nullopt;
 }
 
 Result<Format> format_of(const SourceFile& file) {
@@ -145,33 +73,28 @@ Result<Format> format_of(const SourceFile& file) {
   return *format;
 }
 
-Result<Caveats> read_table(db::Database& database, const SourceFile& file, const fs::path& scratch,
-                           const Options& options, RowSink& sink) {
-  Caveats caveats;
-  const Grid grid = TRY(split(database, file, scratch, options, caveats));
-  const HeaderPosition header_position = TRY(find_header(grid, options, caveats));
-  for (const std::string& name : options.text_columns) {
-    if (!options.text_columns_exist || std::ranges::contains(header_position.names, name)) continue;
-    return fail(kInvalidArguments, "`text_columns` names {}, but the header does not.{}",
-                quote(name), did_you_mean(name, header_position.names));
-  }
-  const std::vector<TypedColumn> chosen =
-      choose_columns(TRY(survey(grid, header_position, options, caveats)), header_position,
-                     grid.separator, options, caveats);
-  if (chosen.empty()) return fail(kBadTable, "{} has no columns.", quote(file.name()));
-  std::vector<Column> columns(chosen.size());
-  std::ranges::transform(chosen, columns.begin(), &TypedColumn::column);
-  sink.set_columns(std::move(columns));
+Result<TypedTable> open_table(const SourceFile& file, const fs::path& scratch,
+                              const Options& options, Caveats& caveats) {
+  Grid grid = TRY(split(file, scratch, options, caveats));
+  TypedTable table = TRY(TypedTable::of(std::move(grid), options, caveats));
+  if (table.columns().empty()) return fail(kBadTable, "{} has no columns.", quote(file.name()));
+  return table;
+}
 
-  std::vector<Cell> cells(chosen.size());
-  std::vector<std::string> buffers(chosen.size());
-  TRY(scan_data(grid, header_position, [&](RawRow row) {
-    for (std::size_t i = 0; i < chosen.size(); ++i) {
-      const RawCell cell = chosen[i].position < row.size() ? row[chosen[i].position] : RawCell{};
-      cells[i] = chosen[i].reading.read(cell, options, buffers[i]);
-    }
-    return sink.add_row(cells);
-  }));
+Result<Caveats> read_table(const SourceFile& file, const fs::path& scratch, const Options& options,
+                           RowSink& sink) {
+  Caveats caveats;
+  const TypedTable table = TRY(open_table(file, scratch, options, caveats));
+  sink.set_columns(table.columns());
+  std::vector<Cell> cells(table.columns().size());
+  for (std::size_t share = 0; share < table.share_count(); ++share) {
+    TRY(table.scan(share, [&](PlainRow row) {
+      for (std::size_t i = 0; i < row.size(); ++i) {
+        cells[i] = typed_cell(row[i], table.columns()[i].type);
+      }
+      return sink.add_row(cells);
+    }));
+  }
   return caveats;
 }
 

@@ -13,7 +13,6 @@
 #include "base/caveats.h"
 #include "base/file.h"
 #include "base/row_sink.h"
-#include "db/database.h"
 
 namespace labport::tables {
 
@@ -37,9 +36,15 @@ struct Options {
   std::size_t max_columns = 10'000;
   // What a gzipped file or a workbook may inflate to. More fails with `table_too_large`.
   std::int64_t max_unpacked_bytes = std::int64_t{1} << 40;
-  std::vector<std::string> text_columns;  // They stay as written, whatever they look like.
-  bool text_columns_exist = false;        // So that one that does not is an error.
+  std::size_t part_bytes = std::size_t{2} << 20U;  // Threads share text in parts of this size.
+  std::vector<std::string> text_columns;           // They stay as written, whatever they look like.
+  bool text_columns_exist = false;                 // So that one that does not is an error.
+  // Text whatever they look like, if the table has them. Marks of a missing value are still NULL.
+  std::vector<std::string> id_columns;
 };
+
+// In lower case, and for a gzipped file that of its contents: ".csv" for A.CSV.gz.
+[[nodiscard]] std::string ending_of(std::string_view file_name);
 
 [[nodiscard]] std::optional<Format> format_named(std::string_view file_name);
 
@@ -47,9 +52,8 @@ struct Options {
 [[nodiscard]] Result<Format> format_of(const SourceFile& file);
 
 // For any format but Parquet, which is typed already and which SQL reads directly. Delimited text
-// is streamed, through a UTF-8 copy that is left at `scratch`; the others are held in memory.
-[[nodiscard]] Result<Caveats> read_table(db::Database& database, const SourceFile& file,
-                                         const fs::path& scratch, const Options& options,
-                                         RowSink& sink);
+// is streamed, through a UTF-8 copy that is made at `scratch`; the others are held in memory.
+[[nodiscard]] Result<Caveats> read_table(const SourceFile& file, const fs::path& scratch,
+                                         const Options& options, RowSink& sink);
 
 }  // namespace labport::tables

@@ -9,7 +9,10 @@
 
 namespace labport::tables {
 
-// Hands over the file as UTF-8, in pieces, with no byte order mark and "\n" ending each line.
+[[nodiscard]] std::int64_t count_line_ends(std::string_view text);
+
+// Hands over the file as UTF-8, in pieces, with no byte order mark and "\n" ending each line. A
+// gzipped file is inflated, up to `options.max_unpacked_bytes`.
 [[nodiscard]] Result<void> read_as_text(const SourceFile& file, const Options& options,
                                         const std::function<Result<void>(std::string_view)>& take);
 

@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "catalogue/documents.h"
 #include "catalogue/reasons.h"
+#include "db/database.h"
 #include "db/names.h"
 #include "tables/json_records.h"
 #include "tables/text_file.h"
@@ -90,7 +91,7 @@ class DocumentFile::Reader final : public RowSink {
       : file_(file), options_(options), table_(options.table), work_(work) {
     documents.name_ = file.name();
     table_.max_unpacked_bytes = static_cast<std::int64_t>(options.max_bytes);
-    table_.text_columns.append_range(options.id_columns);
+    table_.id_columns = options.id_columns;
     table_.text_columns_exist = false;
   }
 
@@ -99,20 +100,19 @@ class DocumentFile::Reader final : public RowSink {
     TRY(check_size(file_.stamp().size));
     Caveats of_table;
     if (format == tables::Format::json && !options_.shapes_cells) {
-      const std::string name = to_lower(file_.name());
-      if (!name.ends_with(".json") && !name.ends_with(".json.gz")) return read_lines();
+      if (tables::ending_of(file_.name()) != ".json") return read_lines();
       TRY(tables::read_json_records(file_, table_, of_table,
                                     [&](const json::value& record) { return add_value(record); }));
-    } else if (db::Database database = TRY(db::Database::open());
-               format == tables::Format::parquet) {
+    } else if (format == tables::Format::parquet) {
       if (options_.shapes_cells)
         return fail(kBadCatalogue, "{} is typed already, and takes no options.",
                     quote(file_.name()));
+      db::Database database = TRY(db::Database::open());
       TRY(read_parquet(database));
     } else {
       documents.unit_ = "Data row";
       const TempDirectory scratch = TRY(TempDirectory::create());
-      of_table = TRY(tables::read_table(database, file_, scratch.path() / "text", table_, *this));
+      of_table = TRY(tables::read_table(file_, scratch.path() / "text", table_, *this));
       TRY(check_text_columns());
     }
     keep_warnings(of_table);

@@ -17,6 +17,7 @@ ResultTable::ResultTable(BrapiTools& tools, std::vector<std::string> base_urls, 
 
 Result<RowSink*> ResultTable::begin(workspace::DataframeBuilder::Name name) {
   builder_ = TRY(workspace::DataframeBuilder::begin(transaction_, std::move(name)));
+  builder_->set_naming(workspace::ColumnNaming::identifiers);
   return &builder_->rows();
 }
 

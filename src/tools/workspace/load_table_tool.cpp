@@ -16,8 +16,14 @@ struct LoadTableArgs {
   Arg<std::optional<std::int64_t>> skip_rows{
       "Rows above the header, not counting empty ones. The default is to find the header.",
       {.min = 0, .max = 100'000}};
-  Arg<bool> header{"False if no row names the columns.", true};
+  Arg<std::optional<bool>> header{"Whether a row names the columns. The default is to judge."};
   Arg<std::optional<std::vector<std::string>>> text_columns{"Columns of ids, to keep as written."};
+  Arg<std::optional<std::vector<std::string>>> missing{
+      "Marks of a missing value besides NA and the like, such as -999. [] for none at all."};
+  Arg<std::optional<std::int64_t>> century{"For %y: the first of its hundred years, such as 1900.",
+                                           {.min = 1000, .max = 2900}};
+  Arg<bool> keep_totals{"Load closing rows of sums or means too.", false};
+  Arg<bool> keep_ragged_rows{"Fill rows of too few or too many cells from the left.", false};
   NameArg name = dataframe_name_arg();
 };
 
@@ -28,6 +34,10 @@ tables::Options options_of(const LoadTableArgs& args) {
           .decimal_mark = *args.decimal_mark,
           .skip_rows = *args.skip_rows,
           .header = *args.header,
+          .century = *args.century,
+          .missing = *args.missing,
+          .keep_totals = *args.keep_totals,
+          .keep_ragged_rows = *args.keep_ragged_rows,
           .text_columns = args.text_columns->value_or(std::vector<std::string>()),
           .text_columns_exist = true};
 }

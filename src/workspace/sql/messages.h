@@ -107,6 +107,7 @@ struct SaveSpool {
   using Reply = WrittenTable;
   std::string path;
   std::vector<Column> columns;
+  ColumnNaming naming = ColumnNaming::as_written;
   OutputFile output;
 };
 

@@ -15,6 +15,9 @@ namespace labport::workspace {
 
 using Time = std::chrono::system_clock::time_point;
 
+// `identifiers` are names that SQL takes without quotes, as db::safe_names() makes them.
+BOOST_DEFINE_FIXED_ENUM_CLASS(ColumnNaming, std::uint8_t, as_written, identifiers)
+
 struct SqlColumn {
   std::string name;
   std::string type;

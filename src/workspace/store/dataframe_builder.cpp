@@ -135,8 +135,9 @@ Result<DataframePtr> DataframeBuilder::add(Transaction& transaction, Parts parts
 
 Result<DataframePtr> DataframeBuilder::finish(const Caveats& caveats, Origin origin) {
   TRY(spool_.flush());
-  Parts parts =
-      TRY(store(transaction_, SaveSpool{.path = spool_file_.path(), .columns = spool_.columns()}));
+  Parts parts = TRY(
+      store(transaction_,
+            SaveSpool{.path = spool_file_.path(), .columns = spool_.columns(), .naming = naming_}));
   parts.name = name_;
   parts.caveats = with_stored_names(caveats, parts.table);
   parts.origin = std::move(origin);

@@ -49,7 +49,10 @@ class DataframeBuilder {
 
   [[nodiscard]] RowSink& rows() { return spool_; }
 
-  // Columns are renamed where SQL needs it, in `caveats` too. Call it once.
+  // The default is to keep the names as written.
+  void set_naming(ColumnNaming naming) { naming_ = naming; }
+
+  // Columns that are renamed are renamed in `caveats` too. Call it once.
   [[nodiscard]] Result<DataframePtr> finish(const Caveats& caveats, Origin origin);
 
   // From a user's CSV, JSON, Parquet or xlsx file.
@@ -74,6 +77,7 @@ class DataframeBuilder {
 
   Transaction& transaction_;
   Name name_;
+  ColumnNaming naming_ = ColumnNaming::as_written;
   TempPath spool_file_;
   SpoolWriter spool_;
 };

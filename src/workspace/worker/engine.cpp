@@ -33,14 +33,48 @@ bool needs_cast_back(std::string_view type) {
          std::ranges::adjacent_find(type, is_size) != type.end();
 }
 
+// Where a table's columns are in its Parquet file.
+//
+// DuckDB's writer takes 100 KiB for each column, and its reader takes time by the square of their
+// number. So a very wide table is stored with its columns of one type in lists of a hundred.
+struct StoredColumns {
+  std::vector<std::string> written;  // Expressions of c0, c1 and so on: the file's own columns.
+  std::vector<std::string> read;     // For each column of the table, an expression of those.
+};
+
+StoredColumns stored_columns(const std::vector<SqlColumn>& columns) {
+  constexpr std::size_t kMostUnlisted = 1000;
+  constexpr std::size_t kListSize = 100;
+  const bool in_lists = columns.size() > kMostUnlisted;
+  StoredColumns stored;
+  std::vector<std::vector<std::string>> groups;
+  std::map<std::string_view, std::size_t> open_groups;  // By type.
+  for (const SqlColumn& column : columns) {
+    std::size_t& group = open_groups.try_emplace(column.type, groups.size()).first->second;
+    if (group == groups.size() || !in_lists || groups[group].size() == kListSize) {
+      group = groups.size();
+      groups.emplace_back();
+    }
+    groups[group].push_back(fmt::format("c{}{}", stored.read.size(),
+                                        is_stored_as_text(column.type) ? "::VARCHAR" : ""));
+    stored.read.push_back(in_lists ? fmt::format("c{}[{}]", group, groups[group].size())
+                                   : fmt::format("c{}", group));
+  }
+  for (const std::vector<std::string>& group : groups) {
+    const std::string value = in_lists ? fmt::format("[{}]", join(group, ", ")) : group.front();
+    stored.written.push_back(fmt::format("{} AS c{}", value, stored.written.size()));
+  }
+  return stored;
+}
+
 std::string read_back_sql(const std::string& path, const std::vector<SqlColumn>& columns) {
-  const std::string list = select_list(columns, [](const std::string& cell,
-                                                   const SqlColumn& column) {
-    return fmt::format("{}{} AS {}", cell, needs_cast_back(column.type) ? "::" + column.type : "",
-                       db::sql_name(column.name));
-  });
-  return fmt::format("SELECT {} FROM read_parquet({}, hive_partitioning = false)", list,
-                     db::sql_text(path));
+  std::vector<std::string> items = stored_columns(columns).read;
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    if (needs_cast_back(columns[i].type)) items[i] += "::" + columns[i].type;
+    items[i] += " AS " + db::sql_name(columns[i].name);
+  }
+  return fmt::format("SELECT {} FROM read_parquet({}, hive_partitioning = false)",
+                     join(items, ", "), db::sql_text(path));
 }
 
 // A query that does not bind is rejected, with the columns that it could have named.
@@ -175,10 +209,7 @@ std::string parquet_options(std::size_t columns) {
 
 Result<std::int64_t> Engine::store(const std::string& source, const std::vector<SqlColumn>& columns,
                                    const std::string& path, const db::RowSource* row_source) {
-  const std::string list = select_list(columns, [](const std::string& cell,
-                                                   const SqlColumn& column) {
-    return fmt::format("{}{} AS {}", cell, is_stored_as_text(column.type) ? "::VARCHAR" : "", cell);
-  });
+  const std::string list = join(stored_columns(columns).written, ", ");
   const std::int64_t rows =
       TRY(database_.execute(fmt::format("COPY (SELECT {} FROM {}) TO {} ({})", list, source,
                                         db::sql_text(path), parquet_options(columns.size())),

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "db/names.h"
 #include "db/reasons.h"
+#include "tables/plain_csv.h"
 #include "tables/reasons.h"
 #include "workspace/store/spool.h"
 #include "workspace/worker/handlers.h"
@@ -11,12 +12,17 @@
 namespace labport::workspace {
 namespace {
 
-WrittenTable with_safe_names(std::vector<SqlColumn> columns) {
+// SQL does not tell names apart by case, so even names as written may need a number.
+WrittenTable table_of_columns(std::vector<SqlColumn> columns,
+                              ColumnNaming naming = ColumnNaming::as_written) {
   WrittenTable written{.columns = std::move(columns)};
-  std::vector<std::string> safe = db::safe_names(names_of(written.columns));
-  for (std::size_t i = 0; i < safe.size(); ++i) {
-    std::string& name = written.columns[i].name;
-    if (safe[i] != name) written.legend[safe[i]] = std::exchange(name, safe[i]);
+  const std::vector<std::string> given = names_of(written.columns);
+  const std::vector<std::string> stored =
+      naming == ColumnNaming::as_written ? db::distinct_names(given) : db::safe_names(given);
+  for (std::size_t i = 0; i < stored.size(); ++i) {
+    if (stored[i] == given[i]) continue;
+    written.columns[i].name = stored[i];
+    written.legend[stored[i]] = given[i];
   }
   return written;
 }
@@ -28,13 +34,39 @@ Result<WrittenTable> save_parquet(Engine& engine, const SourceFile& file,
   }
   const std::string source = fmt::format("read_parquet({}, hive_partitioning = false)",
                                          db::sql_text(file.path().native()));
-  WrittenTable written = with_safe_names(TRY(engine.describe(source)));
+  WrittenTable written = table_of_columns(TRY(engine.describe(source)));
   if (written.columns.size() > request.options.max_columns) {
     return fail(tables::kTooManyColumns, "The table has more than {} columns.",
                 request.options.max_columns);
   }
   written.row_count = TRY(
       engine.store(numbered(source, written.columns.size()), written.columns, request.output.path));
+  return written;
+}
+
+Result<WrittenTable> save_plain_csv(Engine& engine, const SourceFile& file,
+                                    const SaveTable& request) {
+  const tables::PlainCsv csv =
+      TRY(tables::write_plain_csv(file, request.directory, request.options));
+  std::vector<SqlColumn> columns;
+  columns.reserve(csv.columns.size());
+  for (const Column& column : csv.columns) {
+    columns.emplace_back(column.name, std::string(db::sql_type(column.type)));
+  }
+  WrittenTable written = table_of_columns(std::move(columns));
+  written.caveats = csv.caveats.all();
+  for (const auto& [stored, given] : written.legend) {
+    written.caveats.push_back(
+        {.kind = "repeated_header",
+         .text = fmt::format("The header {} repeats an earlier one, so its column is {}.",
+                             quote(given), quote(stored)),
+         .columns = {given}});
+  }
+  written.row_count = TRY(engine.store(csv.source, written.columns, request.output.path));
+  if (written.row_count != csv.row_count) {
+    return fail(kInternalError, "{} rows were read, but {} stored.", csv.row_count,
+                written.row_count);
+  }
   return written;
 }
 
@@ -71,7 +103,7 @@ Result<WrittenTable> handle(Engine& engine, const SaveSpool& request) {
         const bool nested = column.type.ends_with(')') || column.type.ends_with(']');
         return fmt::format("{0}{1}::{2} AS {0}", cell, nested ? "::JSON" : "", column.type);
       });
-  WrittenTable written = with_safe_names(std::move(columns));
+  WrittenTable written = table_of_columns(std::move(columns), request.naming);
   written.row_count = TRY(engine.store(fmt::format("(SELECT {} FROM labport_rows())", list),
                                        written.columns, request.output.path, &row_source));
   return written;
@@ -84,16 +116,7 @@ Result<WrittenTable> handle(Engine& engine, const SaveTable& request) {
   if (TRY(tables::format_of(file)) == tables::Format::parquet) {
     return save_parquet(engine, file, request).transform_error(blame_file);
   }
-  SpoolWriter spool(directory / "rows", ScratchCharge(request.output.max_bytes));
-  const Caveats caveats =
-      TRY(tables::read_table(engine.database(), file, directory / "text", request.options, spool)
-              .transform_error(blame_file));
-  TRY(spool.flush());
-  WrittenTable written = TRY(handle(
-      engine,
-      SaveSpool{.path = directory / "rows", .columns = spool.columns(), .output = request.output}));
-  written.caveats = caveats.all();
-  return written;
+  return save_plain_csv(engine, file, request).transform_error(blame_file);
 }
 
 }  // namespace labport::workspace

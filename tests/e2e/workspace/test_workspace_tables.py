@@ -19,7 +19,7 @@ SHEET = [
     ("007", "Müller, A.; B", "F", 1.5, 12, date(2024, 1, 2), True),
     ("010", 'the "blank"\nagain', "F", -0.25, 0, date(2024, 3, 25), False),
     ("#11", "O'Neil", "F", None, -3, None, None),
-    ("1E3", "NA", "F", 1200.0, 4500, date(2023, 12, 31), True),
+    ("1E3", "Na", "F", 1200.0, 4500, date(2023, 12, 31), True),
 ]
 ROWS = [tuple(v.isoformat() if isinstance(v, date) else v for v in row) for row in SHEET]
 
@@ -137,6 +137,7 @@ def test_titles_are_passed_over_with_a_word(lab, name):
 def test_the_header_can_be_placed_or_absent(lab):
     assert Loaded(lab, "x,y\na,b\n1,2\n", skip_rows=1).columns == ["a", "b"]
     assert "looks like data" in Loaded(lab, "1,2\n3,4\n").warnings
+    assert Loaded(lab, "1,2\n3,4\n", header=True).columns == ["1", "2"]
     table = Loaded(lab, "1,2\n3,4\n", header=False)
     assert (table.columns, table.rows) == (["column_1", "column_2"], [(1, 2), (3, 4)])
 
@@ -147,8 +148,8 @@ def test_remarks_beside_the_last_rows_make_no_title_of_the_first(lab, value):
     assert (table.columns, len(table.rows)) == (["a", "b", "column_3"], 6)
 
 
-def test_ragged_rows_are_all_kept(lab):
-    table = Loaded(lab, "a,b,c\n1\n2,x,y\n3,x,y,z\n4,x,y\n")
+def test_ragged_rows_can_all_be_kept(lab):
+    table = Loaded(lab, "a,b,c\n1\n2,x,y\n3,x,y,z\n4,x,y\n", keep_ragged_rows=True)
     assert [row[0] for row in table.rows] == [1, 2, 3, 4]
     assert table.rows[2] == (3, "x", "y", "z")
     assert "Column 4 has no header" in table.warnings
@@ -157,7 +158,7 @@ def test_ragged_rows_are_all_kept(lab):
 @pytest.mark.parametrize(
     ("row", "warning"),
     [
-        ("Total,3", "summary"),
+        ("Total,7", "summary"),
         ("# checked,", "comment"),
         ("a,b,c", "repeats the header"),
         ("Exported by AB", "only one cell"),
@@ -233,12 +234,12 @@ def test_the_last_row_has_a_say_in_the_type(lab):
     assert lab.rows_of(handle, rest="OFFSET 99999") == [("99999",), ("007",)]
 
 
-def test_names_become_identifiers_with_a_legend(lab):
+def test_names_stay_as_written_unless_they_repeat(lab):
     table = Loaded(lab, 'Dose (µg),2nd,order,a b,a_b,A_B,"x"");--"\n1,2,3,4,5,6,7\n')
-    assert table.columns == ["Dose___g_", "v_2nd", "order_", "a_b_2", "a_b", "A_B_3", "x_____"]
+    assert table.columns == ["Dose (µg)", "2nd", "order", "a b", "a_b", "A_B_2", 'x");--']
     assert table.rows == [(1, 2, 3, 4, 5, 6, 7)]
     legend = table.handle["columnLegend"]
-    assert (legend["Dose___g_"], legend["a_b_2"], "a_b" in legend) == ("Dose (µg)", "a b", False)
+    assert legend == {"A_B_2": "A_B"} and '"A_B_2"' in table.warnings
     (described,) = lab.call("dataframe_describe", dataframe=table.handle["tableName"])["tables"]
     assert described["columnLegend"] == legend
     assert described["provenance"]["query"]["file"] == "sheet.csv"
@@ -265,7 +266,7 @@ def test_parquet_keeps_its_types(lab, tmp_path):
     table = Loaded(lab, (tmp_path / "t").read_bytes(), "dose=9/t.parquet")
     assert table.types == ["VARCHAR", "DECIMAL(3,2)", "INTEGER[]", "DATE"]
     assert table.rows == [("007", "1.50", [1, 2], "2024-01-02")]
-    assert table.handle["columnLegend"] == {"sample_id": "sample id"}
+    assert table.columns[0] == "sample id"
 
 
 def test_a_workbook_shows_what_excel_shows(lab):
@@ -297,8 +298,7 @@ def test_sheets_are_named_and_chosen(lab):
     [
         ("a.csv", "", "bad_table", "is empty"),
         ("a.csv", "\n,,\n", "bad_table", "0 rows"),
-        ("a.csv", 'a,b\n1,"open\n2,3\n', "bad_table", "never closed"),
-        ("a.csv", 'a,b\n1,"x"y\n2,3\n', "bad_table", "Line"),
+        ("a.csv", 'a,b\n1,"open\nstill\n2,3\n', "bad_table", "never closed"),
         ("a.csv", "a,b\n".encode("utf-16-le"), "bad_encoding", "NUL"),
         ("a.csv", VARIANTS["book.xlsx"], "unsupported_table", "despite its name"),
         ("a.xls", b"\xd0\xcf\x11\xe0", "unsupported_table", "old (xls)"),

@@ -39,10 +39,11 @@ TEST(Caveats, ManyOfOneKindDoNotCrowdOutAnother) {
   }
   caveats.warn("The last row is a total.");
   const std::vector<std::string> lines = caveats.warnings();
-  ASSERT_EQ(lines.size(), 7U);
-  EXPECT_EQ(lines[5],
-            "And 995 more of this kind (stays text), about c5, c6, c7, c8, c9 and 990 more.");
-  EXPECT_EQ(lines[6], "The last row is a total.");
+  ASSERT_EQ(lines.size(), 2U);
+  EXPECT_EQ(lines[0],
+            "c0 stays text. c1 stays text. c2 stays text. "
+            "And 997 more of this kind (stays text), about c3, c4, c5, c6, c7 and 992 more.");
+  EXPECT_EQ(lines[1], "The last row is a total.");
 }
 
 TEST(Caveats, WarningsAreBoundedAndNeverHideMissingRows) {

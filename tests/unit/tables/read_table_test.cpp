@@ -7,10 +7,9 @@
 
 #include <bit>
 #include <cmath>
-#include <fstream>
+#include <ranges>
 
-#include "base/temp_directory.h"
-#include "support/results.h"
+#include "support/tables.h"
 #include "tables/cell_parsing.h"
 
 namespace labport::test {
@@ -19,29 +18,6 @@ namespace {
 using tables::DateOrder;
 using tables::DecimalMark;
 using TextRows = std::vector<std::vector<std::string>>;
-
-class TextSink final : public RowSink {
- public:
-  void set_columns(std::vector<Column> /*columns*/) override {}
-  Result<void> add_row(std::span<const Cell> row) override {
-    rows.emplace_back();
-    for (const Cell& cell : row) rows.back().emplace_back(std::get<std::string_view>(cell));
-    return {};
-  }
-
-  TextRows rows;
-};
-
-TextRows read_csv(const std::string& text) {
-  static db::Database database = value_of(db::Database::open({{"threads", "1"}}));
-  const TempDirectory directory = value_of(TempDirectory::create());
-  const fs::path path = directory.path() / "a.csv";
-  std::ofstream(path, std::ios::binary) << text;
-  TextSink sink;
-  value_of(tables::read_table(database, value_of(SourceFile::open(path, "a.csv")),
-                              directory.path() / "copy", {}, sink));
-  return std::move(sink.rows);
-}
 
 RC_GTEST_PROP(ReadTable, QuotedCellsSurviveAnySeparatorAndLineEnd, ()) {
   const auto inside =
@@ -61,14 +37,47 @@ RC_GTEST_PROP(ReadTable, QuotedCellsSurviveAnySeparatorAndLineEnd, ()) {
       text += '"' + (&each == &cells.back() ? end : std::string(1, separator));
     }
   }
-  RC_ASSERT(read_csv(text) == TextRows(rows.begin() + 1, rows.end()));
+  std::vector<std::string> expected;
+  for (const auto& cells : rows | std::views::drop(1)) expected.push_back(join(cells, "|"));
+  RC_ASSERT(read_text(text, {.header = true}).rows == expected);
+}
+
+// Whatever the text, its division among threads changes no row, type or warning.
+RC_GTEST_PROP(ReadTable, PartsOfAnySizeGiveTheSameTable, ()) {
+  const std::vector<std::vector<std::string>> sorts{
+      {"1", "20", "+3", "-", "NA", "45306"},
+      {"1.200", "980", "1.1", "1.10", "1E3", "0.5", "9007199254740993"},
+      {"\"1,5\"", "\"1,234\"", "5 mg", "Inf"},
+      {"01/02/2024", "25/02/2024", "2024-01-02", "2024-01-02 10:00", "2024-01-02 10:00Z"},
+      {"NL", "NA", "AG", "true", "Total", "[Unknown]", "", "\"two\nlines\"", "\"stray", "2\""}};
+  std::vector<std::vector<std::string>> columns(3);
+  for (auto& cells : columns) {
+    cells = *rc::gen::container<std::vector<std::string>>(
+        *rc::gen::inRange<std::size_t>(1, 4), rc::gen::elementOf(*rc::gen::elementOf(sorts)));
+  }
+  std::string text = "a,b,c\n";
+  for (int rows = *rc::gen::inRange(15, 40); rows > 0; --rows) {
+    const int width = *rc::gen::weightedElement<int>({{20, 3}, {1, 2}, {1, 4}});
+    for (int i = 0; i < width; ++i) {
+      const auto& cells = columns.at(static_cast<std::size_t>(i % 3));
+      text += *rc::gen::weightedOneOf<std::string>(
+          {{9, rc::gen::just(cells.front())}, {1, rc::gen::elementOf(cells)}});
+      text += i + 1 < width ? ',' : '\n';
+    }
+  }
+  const auto read = [&](std::size_t part_bytes) {
+    return try_read_text(text, {.part_bytes = part_bytes}).transform_error([](const Error& error) {
+      return error.message;
+    });
+  };
+  RC_ASSERT(bool{read(*rc::gen::inRange<std::size_t>(1, 100)) == read(text.size())});
 }
 
 TEST(ReadTable, ACharacterOrALineEndMayStraddleTwoReads) {
   constexpr std::size_t kReadBytes = 1 << 20;
   const std::string filler(kReadBytes - 4, 'x');
-  EXPECT_EQ(read_csv("a\r\n" + filler + "µ\r\n"), TextRows{{filler + "µ"}});
-  EXPECT_EQ(read_csv("a\n\"" + filler + "\r\ny\""), TextRows{{filler + "\ny"}});
+  EXPECT_THAT(read_text("a\r\n" + filler + "µ\r\n").rows, testing::ElementsAre(filler + "µ"));
+  EXPECT_THAT(read_text("a\n\"" + filler + "\r\ny\"").rows, testing::ElementsAre(filler + "\ny"));
 }
 
 RC_GTEST_PROP(Spelling, ADoubleReadsBackExactlyWithEitherMark, ()) {
@@ -78,6 +87,13 @@ RC_GTEST_PROP(Spelling, ADoubleReadsBackExactlyWithEitherMark, ()) {
   RC_ASSERT(tables::parse_number(text, DecimalMark::point).value().real == value);
   std::ranges::replace(text, '.', ',');
   RC_ASSERT(tables::parse_number(text, DecimalMark::comma).value().real == value);
+}
+
+RC_GTEST_PROP(Spelling, AShortDecimalIsRoundedAsTheLibraryRoundsIt,
+              (std::int32_t whole, std::uint32_t fraction)) {
+  const std::string text = fmt::format("{}.{}", whole, fraction);
+  RC_ASSERT(tables::parse_number(text, DecimalMark::point).value().real ==
+            parse_finite(text).value());
 }
 
 RC_GTEST_PROP(Spelling, GroupedDigitsAreTheSameIntegerButALeadingZeroIsNone, (std::int64_t value)) {
