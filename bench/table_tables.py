@@ -21,7 +21,8 @@ SAMPLES = f"""
            (hash(range, 4) % 10000000 / 10000)::DECIMAL(9, 4) AS area
     FROM range({ROWS})"""
 CHECKSUM = """
-    SELECT count(DISTINCT id)::VARCHAR AS ids, max(taken)::VARCHAR AS last, sum(age)::VARCHAR AS age,
+    SELECT count(DISTINCT id)::VARCHAR AS ids, max(taken)::VARCHAR AS last,
+           sum(age)::VARCHAR AS age,
            sum((dose + area)::DECIMAL(18, 4))::VARCHAR AS amounts FROM {}"""
 
 
