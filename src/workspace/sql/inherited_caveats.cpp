@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "tables/numbers_as_text.h"
 
 namespace labport::workspace {
 namespace {
@@ -69,6 +70,8 @@ Caveats inherited_caveats(std::span<const QuerySource> sources,
         for (const std::string& name : concerned)
           caveat.columns.push_back(result.spelling_of(name));
       }
+      // Which columns of the result hold text numbers is traced exactly, by text_numbers.h.
+      if (tables::marks_numbers_as_text(caveat)) caveat.kind = "stays_text";
       if (sources.size() > 1 && caveat.subject.empty()) caveat.subject = dataframe->name;
       inherited.add(std::move(caveat));
     }

@@ -10,6 +10,7 @@
 #include "plot/chart.h"
 #include "tables/read_table.h"
 #include "workspace/sql/table_use.h"
+#include "workspace/sql/text_numbers.h"
 #include "workspace/store/dataframe.h"
 
 namespace labport::workspace {
@@ -78,6 +79,14 @@ struct ListPivotValues {
   static constexpr std::string_view kName = "list_pivot_values";
   using Reply = ListedPivots;
   Query query;
+};
+
+// Refuses a query that misuses text numbers, and gives the columns of its result that hold some.
+struct TraceTextNumbers {
+  static constexpr std::string_view kName = "trace_text_numbers";
+  using Reply = std::vector<TracedColumn>;
+  Query query;
+  std::vector<TracedTable> tables;
 };
 
 struct Describe {

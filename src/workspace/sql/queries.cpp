@@ -1,14 +1,77 @@
 #include "workspace/sql/queries.h"
 
 #include <algorithm>
+#include <map>
 
+#include "base/text.h"
+#include "tables/numbers_as_text.h"
 #include "workspace/reasons.h"
 
 namespace labport::workspace {
 
+namespace {
+
+// The caveats of a loaded table mark its text numbers. A query's result has notes of the same
+// kinds, whose subject is the column that the values first came from.
+TracedTable with_text_numbers(const Dataframe& dataframe) {
+  std::map<std::string_view, TextNumbers> marked;
+  for (const Caveat& caveat : dataframe.caveats.all()) {
+    if (!tables::marks_numbers_as_text(caveat)) continue;
+    const bool is_derived = caveat.severity == Severity::note && !caveat.subject.empty();
+    for (const std::string& name : caveat.columns) {
+      marked[name] = {.source = is_derived
+                                    ? caveat.subject
+                                    : fmt::format("Column {} of {}", quote(name), dataframe.name),
+                      .decimal_comma = caveat.kind == tables::kCommaNumbersAsText};
+    }
+  }
+  TracedTable table{.name = dataframe.name};
+  for (const SqlColumn& column : dataframe.columns) {
+    const auto found = column.type == "VARCHAR" ? marked.find(column.name) : marked.end();
+    table.columns.emplace_back(column.name,
+                               found != marked.end() ? std::optional(found->second) : std::nullopt);
+  }
+  return table;
+}
+
+Result<std::vector<TracedColumn>> check_text_numbers(WorkerPool::Lease& worker, const Query& query,
+                                                     std::span<const QuerySource> sources) {
+  const auto has_some = [](const QuerySource& source) {
+    return std::ranges::any_of(source.dataframe->caveats.all(), tables::marks_numbers_as_text);
+  };
+  if (std::ranges::none_of(sources, has_some)) return {};
+  TraceTextNumbers request{.query = query};
+  for (const QuerySource& source : sources) {
+    request.tables.push_back(with_text_numbers(*source.dataframe));
+  }
+  return worker.ask(request);
+}
+
+// As categories, they would be evenly spaced in the order of the rows. Bars are only groups.
+Result<void> check_axes(const plot::Spec& spec, std::span<const TracedColumn> text_numbers) {
+  for (const auto& [name, values] : text_numbers) {
+    const bool is_x = spec.kind != plot::Kind::bar && to_lower(spec.x) == to_lower(name);
+    if (values && (is_x || spec.y.transform(to_lower) == to_lower(name))) {
+      return misused_text_numbers("plots", column_sql(name), *values);
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
 Caveats AdmittedQuery::caveats(std::span<const SqlColumn> columns) const {
   Caveats all = inherited_caveats(sources, columns);
   all.append(own_caveats);
+  for (const auto& [name, values] : text_numbers) {
+    if (!values) continue;
+    all.add({.severity = Severity::note,
+             .kind = std::string(values->decimal_comma ? tables::kCommaNumbersAsText
+                                                       : tables::kNumbersAsText),
+             .subject = values->source,
+             .text = fmt::format("Its numbers are still text in {}.", quote(name)),
+             .columns = {name}});
+  }
   return all;
 }
 
@@ -35,10 +98,12 @@ Result<AdmittedQuery> admit_query(Transaction& transaction, const std::string& s
     query.sql = std::move(listed.sql);
     own_caveats = Caveats(listed.caveats);
   }
+  std::vector<TracedColumn> text_numbers = TRY(check_text_numbers(*worker, query, sources));
   return AdmittedQuery{.worker = *std::move(worker),
                        .query = std::move(query),
                        .sources = std::move(sources),
-                       .own_caveats = std::move(own_caveats)};
+                       .own_caveats = std::move(own_caveats),
+                       .text_numbers = std::move(text_numbers)};
 }
 
 Result<std::vector<std::string>> tables_in(Transaction& transaction, const std::string& sql) {
@@ -90,6 +155,7 @@ Result<ResultFile> write_query(Transaction& transaction, const std::string& sql,
 Result<Picture> plot_query(Transaction& transaction, const std::string& sql, plot::Spec spec) {
   const Limits& limits = transaction.config().limits;
   AdmittedQuery admitted = TRY(admit_query(transaction, sql));
+  TRY(check_axes(spec, admitted.text_numbers));
   const TempPath file(TRY(transaction.folder()));
   plot::Summary summary = TRY(admitted.worker.ask(
       Draw{.query = std::move(admitted.query),

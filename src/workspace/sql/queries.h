@@ -18,7 +18,8 @@ struct AdmittedQuery {
   WorkerPool::Lease worker;
   Query query;
   std::vector<QuerySource> sources;
-  Caveats own_caveats;  // About the query itself.
+  Caveats own_caveats;                     // About the query itself.
+  std::vector<TracedColumn> text_numbers;  // The columns of its result that hold some.
 
   // All that its result must carry. `columns` are as for inherited_caveats().
   [[nodiscard]] Caveats caveats(std::span<const SqlColumn> columns = {}) const;

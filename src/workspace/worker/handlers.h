@@ -8,6 +8,8 @@ namespace labport::workspace {
 
 [[nodiscard]] Result<Inspect::Reply> handle(Engine& engine, const Inspect& request);
 [[nodiscard]] Result<ListedPivots> handle(Engine& engine, const ListPivotValues& request);
+[[nodiscard]] Result<TraceTextNumbers::Reply> handle(Engine& engine,
+                                                     const TraceTextNumbers& request);
 [[nodiscard]] Result<Describe::Reply> handle(Engine& engine, const Describe& request);
 [[nodiscard]] Result<RowPage> handle(Engine& engine, const Fetch& request);
 [[nodiscard]] Result<WrittenTable> handle(Engine& engine, const WriteFile& request);

@@ -146,6 +146,13 @@ Result<ListedPivots> handle(Engine& engine, const ListPivotValues& request) {
   return engine.list_pivot_values(request.query);
 }
 
+Result<TraceTextNumbers::Reply> handle(Engine& engine, const TraceTextNumbers& request) {
+  const json::value tree = TRY(checked_tree(engine.database(), request.query.sql));
+  const TracedResult traced = TRY(trace_text_numbers(engine.database(), tree, request.tables));
+  if (!traced.has_text_numbers()) return {};
+  return traced.text_numbers_among(names_of(TRY(engine.plan(request.query)).columns));
+}
+
 Result<Describe::Reply> handle(Engine& engine, const Describe& request) {
   return TRY(engine.plan(request.query)).columns;
 }

@@ -103,8 +103,8 @@ Result<void> serve_all() {
     json::value message = TRY(receive_message(kSocket, std::nullopt));
     TRY(send_message(kSocket, to_reply(catching([&]() -> Result<json::value> {
                        if (!engine) return std::unexpected(engine.error());
-                       return dispatch<Inspect, ListPivotValues, Describe, Fetch, SaveQuery,
-                                       SaveSpool, SaveTable, WriteFile, Draw>(
+                       return dispatch<Inspect, ListPivotValues, TraceTextNumbers, Describe, Fetch,
+                                       SaveQuery, SaveSpool, SaveTable, WriteFile, Draw>(
                            *engine, *message.as_object().begin());
                      }))));
   }
