@@ -24,7 +24,7 @@ void add_push_options(CLI::App& command, PushOptions& options) {
 }
 
 void add_table_options(CLI::App& command, TableOptions& options) {
-  command.add_option("--table", options.files, "Add a CSV, TSV, JSON, Parquet or xlsx file")
+  command.add_option("--table", options.files, "Add a CSV, TSV, JSON, Parquet, VCF or Excel file")
       ->type_name("NAME=FILE")
       ->allow_extra_args(false);
   command.add_option("--load", options.loads, "Add the dataframe that a tool gives")

@@ -8,6 +8,7 @@
 #include "catalogue/problem_list.h"
 #include "catalogue/valueless_matches.h"
 #include "db/names.h"
+#include "tables/numbers_as_text.h"
 
 namespace labport::catalogue {
 namespace {
@@ -137,6 +138,13 @@ Caveats by_table_column(const Caveats& caveats, const Search& search, const Sche
           std::ranges::contains(search.selection, field, &SelectedField::field)) {
         caveat.columns.push_back(field->name);
       }
+    }
+    if (concerns_all && tables::marks_numbers_as_text(caveat) && !caveat.columns.empty()) {
+      // SQL must still know which columns these are.
+      kept.add({.severity = Severity::note,
+                .kind = caveat.kind,
+                .text = caveat.text,
+                .columns = caveat.columns});
     }
     if (concerns_all) caveat.columns.clear();
     if (concerns_all || !caveat.columns.empty()) kept.add(std::move(caveat));

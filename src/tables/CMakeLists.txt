@@ -1,1 +1,1 @@
-labport_library(tables HOT USES db NEEDS deps::zip deps::isal simdutf::simdutf pugixml::pugixml)
+labport_library(tables HOT USES db NEEDS deps::zip deps::isal simdutf::simdutf EXPAT::EXPAT)

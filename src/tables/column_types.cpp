@@ -207,6 +207,13 @@ void ColumnSurvey::warn_if_text_is_surprising(const std::string& name, Caveats& 
                caveats);
   } else if (is_much(numbers) && is_headed_as_code(name)) {
     return;  // Codes such as 250.00 beside V10.3 are not numbers gone wrong.
+  } else if (is_much(numbers) &&
+             number.first.find_first_not_of("\"0123456789") == std::string::npos) {
+    // Ids such as 007 and 120 may be ordered as they are.
+    stays_text(name, "stays_text",
+               fmt::format("{} in row {} is not a plain number, and may be an id.", number.first,
+                           number.first_row),
+               caveats);
   } else if (is_much(numbers)) {
     stays_text(name, &number == &not_number_[kComma] ? "comma_numbers_as_text" : "numbers_as_text",
                fmt::format("{} in row {} is not a plain number. TRY_CAST reads the others. If it "

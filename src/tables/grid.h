@@ -37,8 +37,9 @@ struct Grid {
   std::function<Result<void>(const RowVisitor&)> scan;
   std::optional<std::vector<std::string>> keys;  // For a format that has no header row.
 
-  // The rest is for delimited text, whose rows have just the cells that were written.
   std::vector<GridPart> parts;  // Consecutive, and safe to scan at once.
+
+  // The rest is for delimited text, whose rows have just the cells that were written.
   char separator = '\0';
   bool lacks_last_line_end = false;
 };
@@ -72,8 +73,6 @@ class StoredRows {
 [[nodiscard]] Result<Grid> split_delimited(const SourceFile& file, const fs::path& scratch,
                                            const Options& options, Caveats& caveats);
 [[nodiscard]] Result<Grid> split_json(const SourceFile& file, const Options& options,
-                                      Caveats& caveats);
-[[nodiscard]] Result<Grid> split_xlsx(const SourceFile& file, const Options& options,
                                       Caveats& caveats);
 
 }  // namespace labport::tables

@@ -7,6 +7,8 @@
 #include "base/text.h"
 #include "tables/reasons.h"
 #include "tables/typed_table.h"
+#include "tables/vcf.h"
+#include "tables/workbook/split_workbook.h"
 
 namespace labport::tables {
 namespace {
@@ -14,7 +16,7 @@ namespace {
 Result<Grid> split(const SourceFile& file, const fs::path& scratch, const Options& options,
                    Caveats& caveats) {
   const Format format = TRY(format_of(file));
-  if (format == Format::xlsx) return split_xlsx(file, options, caveats);
+  if (format == Format::workbook) return split_workbook(file, scratch, options, caveats);
   if (format != Format::json) return split_delimited(file, scratch, options, caveats);
   if (options.sheet || options.skip_rows || options.header == false) {
     return fail(kInvalidArguments, "`sheet`, `skip_rows` and `header` are not for JSON.");
@@ -44,31 +46,29 @@ std::string ending_of(std::string_view file_name) {
 
 std::optional<Format> format_named(std::string_view file_name) {
   static const std::map<std::string_view, Format> by_extension{
-      {".csv", Format::delimited},   {".tsv", Format::delimited}, {".tab", Format::delimited},
-      {".txt", Format::delimited},   {".json", Format::json},     {".jsonl", Format::json},
-      {".ndjson", Format::json},     {".xlsx", Format::xlsx},     {".xlsm", Format::xlsx},
-      {".parquet", Format::parquet}, {".maf", Format::delimited}, {".seg", Format::delimited}};
+      {".csv", Format::delimited}, {".tsv", Format::delimited}, {".tab", Format::delimited},
+      {".txt", Format::delimited}, {".json", Format::json},     {".jsonl", Format::json},
+      {".ndjson", Format::json},   {".xlsx", Format::workbook}, {".xlsm", Format::workbook},
+      {".xls", Format::workbook},  {".vcf", Format::vcf},       {".parquet", Format::parquet},
+      {".maf", Format::delimited}, {".seg", Format::delimited}};
   const auto found = by_extension.find(ending_of(file_name));
   if (found == by_extension.end()) return std::nullopt;
-  const bool is_text = found->second != Format::xlsx && found->second != Format::parquet;
+  const bool is_text = found->second != Format::workbook && found->second != Format::parquet;
   return is_text || !has_gzip_name(file_name) ? std::optional(found->second) : std::nullopt;
 }
 
 Result<Format> format_of(const SourceFile& file) {
   const std::string head = TRY(file.read_text(0, 4));
   if (head.empty()) return fail(kBadTable, "{} is empty.", quote(file.name()));
-  if (head == "\xD0\xCF\x11\xE0") {
-    return fail(kUnsupportedTable, "{} is an old (xls) or password-protected workbook.",
-                quote(file.name()));
-  }
   const std::optional<Format> format = format_named(file.name());
   if (!format) {
     return fail(kUnsupportedTable, "{} does not end as the name of a table does, such as in .csv.",
                 quote(file.name()));
   }
-  if ((head == "PK\x03\x04") != (format == Format::xlsx)) {
-    return fail(kUnsupportedTable, "{} is {} xlsx workbook or ZIP archive, despite its name.",
-                quote(file.name()), format == Format::xlsx ? "no" : "an");
+  if (format == Format::workbook) return format_behind_workbook_name(file);
+  if (head == "PK\x03\x04" || head == "\xD0\xCF\x11\xE0") {
+    return fail(kUnsupportedTable, "{} is a workbook or an archive, despite its name.",
+                quote(file.name()));
   }
   return *format;
 }
@@ -83,6 +83,7 @@ Result<TypedTable> open_table(const SourceFile& file, const fs::path& scratch,
 
 Result<Caveats> read_table(const SourceFile& file, const fs::path& scratch, const Options& options,
                            RowSink& sink) {
+  if (TRY(format_of(file)) == Format::vcf) return read_vcf(file, options, sink);
   Caveats caveats;
   const TypedTable table = TRY(open_table(file, scratch, options, caveats));
   sink.set_columns(table.columns());

@@ -1,4 +1,4 @@
-// Users' CSV, TSV, JSON, JSONL and xlsx files as typed rows.
+// Users' CSV, TSV, JSON, JSONL, VCF, xlsx and xls files as typed rows.
 //
 // A column gets a type only if every cell has one reading in it. Otherwise it stays text, as
 // written, and a warning says why. No row that holds anything is left out without a word.
@@ -16,7 +16,7 @@
 
 namespace labport::tables {
 
-enum class Format : std::uint8_t { delimited, json, xlsx, parquet };
+enum class Format : std::uint8_t { delimited, json, workbook, parquet, vcf };
 
 BOOST_DEFINE_FIXED_ENUM_CLASS(DecimalMark, std::uint8_t, point, comma)
 
@@ -52,7 +52,7 @@ struct Options {
 [[nodiscard]] Result<Format> format_of(const SourceFile& file);
 
 // For any format but Parquet, which is typed already and which SQL reads directly. Delimited text
-// is streamed, through a UTF-8 copy that is made at `scratch`; the others are held in memory.
+// and workbooks go through files whose names begin with `scratch`; JSON is held in memory.
 [[nodiscard]] Result<Caveats> read_table(const SourceFile& file, const fs::path& scratch,
                                          const Options& options, RowSink& sink);
 

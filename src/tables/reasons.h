@@ -8,7 +8,7 @@ namespace labport::tables {
 inline constexpr Reason kUnsupportedTable{
     .id = "unsupported_table",
     .code = ErrorCode::validation,
-    .hint = "Save the table as CSV, TSV, JSON, JSONL, Parquet or xlsx."};
+    .hint = "Save the table as CSV, TSV, JSON, JSONL, Parquet, VCF or xlsx."};
 
 inline constexpr Reason kBadTable{
     .id = "bad_table",

@@ -5,6 +5,7 @@
 #include "base/reasons.h"
 #include "base/text.h"
 #include "mzml/metadata/header_sections.h"
+#include "tables/read_table.h"
 #include "tools/mzml/common.h"
 #include "tools/mzml/split_item.h"
 
@@ -33,38 +34,60 @@ struct FileListing {
   std::string directory;
   std::string revision;  // A digest of the list of names.
   std::vector<FileEntry> entries;
+  Omittable<std::vector<FileEntry>> tables;  // For load_table. A page is one range of both lists.
   std::optional<std::size_t> next_index;
 };
+
+// Nothing past the end of `entries`.
+Result<std::optional<FileEntry>> file_entry_at(std::span<const DirectoryEntry> entries,
+                                               std::size_t index) {
+  if (index >= entries.size()) return std::nullopt;
+  const DirectoryEntry& entry = entries[index];
+  if (entry.is_directory) return FileEntry{.file = entry.relative, .is_directory = true};
+  const FileStamp stamp = TRY(FileStamp::of(entry.target.absolute));
+  return FileEntry{.file = entry.relative, .size_bytes = stamp.size, .revision = stamp.revision()};
+}
 
 Result<FileListing> list_files(MzmlTools& tools, const ListFilesArgs& args, Call& call) {
   if (args.pattern->find_first_of(std::string_view("/\\\0", 3)) != std::string::npos) {
     return fail(kInvalidArguments, "pattern matches single names; put the path in directory.");
   }
   const RootedPath directory = TRY(tools.repository.root().resolve(*args.directory));
-  std::vector<DirectoryEntry> entries = TRY(tools.repository.root().list(directory));
-
-  std::erase_if(entries, [&](const DirectoryEntry& entry) {
-    return !glob_matches(*args.pattern, fs::path(entry.relative).filename()) ||
-           (!entry.is_directory && !mzml::has_mzml_suffix(entry.target.relative));
-  });
+  const bool with_tables = tools.workspace != nullptr;
+  std::vector<DirectoryEntry> entries;
+  std::vector<DirectoryEntry> table_files;
   json::array names;
-  for (const DirectoryEntry& entry : entries) names.emplace_back(entry.relative);
-  PageRange page(as_size(args.start_index), as_size(args.limit), entries.size());
+  for (DirectoryEntry& entry : TRY(tools.repository.root().list(directory))) {
+    const bool is_entry = entry.is_directory || mzml::has_mzml_suffix(entry.target.relative);
+    if (!glob_matches(*args.pattern, fs::path(entry.relative).filename()) ||
+        (!is_entry && (!with_tables || !tables::format_named(entry.relative)))) {
+      continue;
+    }
+    names.emplace_back(entry.relative);
+    (is_entry ? entries : table_files).push_back(std::move(entry));
+  }
+  PageRange page(as_size(args.start_index), as_size(args.limit),
+                 std::max(entries.size(), table_files.size()));
   FileListing listing{.directory = directory.relative,
                       .revision = sha256(to_text(json::value(std::move(names))))};
   if (const std::string_view expected = expected_revision(args.expected_revision);
       !expected.empty() && expected != listing.revision) {
     return fail(kFileChanged, "The names in {} have changed.", quote(directory.relative));
   }
-  for (const DirectoryEntry& entry : std::span(entries).first(page.last).subspan(page.first)) {
-    FileEntry& listed = listing.entries.emplace_back(entry.relative, entry.is_directory);
-    if (entry.is_directory) continue;
-    const FileStamp stamp = TRY(FileStamp::of(entry.target.absolute));
-    listed.size_bytes = stamp.size;
-    listed.revision = stamp.revision();
+  std::vector<FileEntry> listed_tables;
+  std::size_t bytes = 0;
+  for (std::size_t i = page.first; i < page.last; ++i) {
+    const std::optional<FileEntry> entry = TRY(file_entry_at(entries, i));
+    const std::optional<FileEntry> table = TRY(file_entry_at(table_files, i));
+    bytes += (entry ? runtime::json_bytes(*entry) : 0) + (table ? runtime::json_bytes(*table) : 0);
+    if (i > page.first && bytes > page_bytes(tools, call)) {
+      page.last = i;
+      break;
+    }
+    if (entry) listing.entries.push_back(*entry);
+    if (table) listed_tables.push_back(*table);
   }
-  runtime::keep_items_that_fit(listing.entries, page_bytes(tools, call));
-  page.last = page.first + listing.entries.size();
+  if (with_tables) listing.tables = std::move(listed_tables);
   listing.next_index = page.next_index();
   return listing;
 }
@@ -209,8 +232,10 @@ Result<FileResult<MetadataPage>> get_metadata(MzmlTools& tools, const MetadataAr
 void add_file_tools(MzmlTools& tools) {
   add_tool(tools,
            {.name = "list_files",
-            .description = "List the mzML files and subdirectories of one directory, by name. "
-                           "Start here, then call summarize_run or inspect_file on a file."},
+            .description =
+                fmt::format("List the mzML files{} and subdirectories of one directory, by name. "
+                            "Start here, then call summarize_run or inspect_file on a file.",
+                            tools.workspace != nullptr ? ", `tables`" : "")},
            list_files);
   add_tool(tools,
            {.name = "inspect_file",

@@ -8,8 +8,8 @@ namespace labport::tools {
 namespace {
 
 struct LoadTableArgs {
-  Arg<std::string> file{"A CSV, TSV, JSON, JSONL, Parquet or xlsx file under the data root."};
-  Arg<std::optional<std::string>> sheet{"For xlsx. The default is the first with anything in it."};
+  Arg<std::string> file{"A CSV, TSV, JSON, JSONL, Parquet, VCF or Excel file under the data root."};
+  Arg<std::optional<std::string>> sheet{"For Excel. The default is the first with anything in it."};
   Arg<std::optional<std::string>> encoding{"For text that is not UTF-8, such as windows-1252."};
   Arg<std::optional<std::string>> date_format{"For dates that read two ways, such as %d/%m/%Y."};
   Arg<std::optional<tables::DecimalMark>> decimal_mark{"For numbers that read two ways: 1,234."};
@@ -48,7 +48,7 @@ struct TableResult {
   Inline<CaveatKeys> caveats;
 };
 
-// list_files shows only runs, so this is how a caller learns which tables there are.
+// A server without the mzML tools has no list_files, so the error names the tables that there are.
 Error with_neighbours(Error error, const DataRoot& root, const std::string& file) {
   constexpr std::size_t kMostNamed = 20;
   if (!error.is(kFileNotFound)) return error;

@@ -6,6 +6,7 @@
 #include "db/reasons.h"
 #include "tables/plain_csv.h"
 #include "tables/reasons.h"
+#include "tables/vcf.h"
 #include "workspace/store/spool.h"
 #include "workspace/worker/handlers.h"
 
@@ -70,6 +71,17 @@ Result<WrittenTable> save_plain_csv(Engine& engine, const SourceFile& file,
   return written;
 }
 
+Result<WrittenTable> save_vcf(Engine& engine, const SourceFile& file, const SaveTable& request) {
+  const fs::path path = fs::path(request.directory) / "rows";
+  SpoolWriter spool(path, ScratchCharge(request.output.max_bytes));
+  const Caveats caveats = TRY(tables::read_vcf(file, request.options, spool));
+  TRY(spool.flush());
+  WrittenTable written = TRY(handle(
+      engine, SaveSpool{.path = path, .columns = spool.columns(), .output = request.output}));
+  written.caveats = caveats.all();
+  return written;
+}
+
 // DuckDB's message names our copy, and goes on to show our SQL.
 Error as_bad_table(Error error, const SourceFile& file) {
   if (!error.is(db::kQueryFailed)) return error;
@@ -113,7 +125,9 @@ Result<WrittenTable> handle(Engine& engine, const SaveTable& request) {
   const fs::path directory = request.directory;
   const SourceFile file = TRY(SourceFile::open(directory / "table", request.name));
   const auto blame_file = [&](Error error) { return as_bad_table(std::move(error), file); };
-  if (TRY(tables::format_of(file)) == tables::Format::parquet) {
+  const tables::Format format = TRY(tables::format_of(file));
+  if (format == tables::Format::vcf) return save_vcf(engine, file, request);
+  if (format == tables::Format::parquet) {
     return save_parquet(engine, file, request).transform_error(blame_file);
   }
   return save_plain_csv(engine, file, request).transform_error(blame_file);

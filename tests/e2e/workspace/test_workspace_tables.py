@@ -4,13 +4,11 @@ import codecs
 import csv
 import io
 import json
-import zipfile
 from datetime import date, datetime, time
 
 import duckdb
 import openpyxl
 import pytest
-from harness import BUILD
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
 
 HEADER = ["id", "name", "sex", "dose", "count", "taken", "ok"]
@@ -301,7 +299,7 @@ def test_sheets_are_named_and_chosen(lab):
         ("a.csv", 'a,b\n1,"open\nstill\n2,3\n', "bad_table", "never closed"),
         ("a.csv", "a,b\n".encode("utf-16-le"), "bad_encoding", "NUL"),
         ("a.csv", VARIANTS["book.xlsx"], "unsupported_table", "despite its name"),
-        ("a.xls", b"\xd0\xcf\x11\xe0", "unsupported_table", "old (xls)"),
+        ("a.xls", b"\xd0\xcf\x11\xe0", "bad_table", "not a whole xls"),
         ("a.pdf", "%PDF", "unsupported_table", ".csv"),
         ("a.xlsx", VARIANTS["book.xlsx"][:900], "bad_table", "not a whole"),
         ("a.jsonl", '{"a": 1}\n{"a": \n', "bad_table", "not valid JSON"),
@@ -329,19 +327,6 @@ def test_limits_on_a_table(open_lab):
         refused(lab, "too_many_columns", VARIANTS[name], name)
     refused(lab, "workspace_full", "a\n" * (1 << 20))
     refused(open_lab(LABPORT_LOAD_TIMEOUT_MS=1), "load_timeout", "a\n" * (1 << 20))
-
-
-@pytest.mark.skipif(BUILD.name == "asan", reason="a sanitizer build has no memory ceiling")
-def test_a_workbook_that_unpacks_past_memory_fails_alone(open_lab):
-    lab = open_lab(LABPORT_SQL_MEMORY_BYTES=64 << 20)
-    with (
-        zipfile.ZipFile(lab.folder / "a.xlsx", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as book,
-        book.open("xl/workbook.xml", "w") as part,
-    ):
-        for _ in range(60):
-            part.write(b"<a/>" * (1 << 18))
-    lab.fails("query_out_of_memory", "load_table", file="a.xlsx")
-    assert Loaded(lab, "a\n1\n").rows == [(1,)]
 
 
 @pytest.mark.parametrize("name", ["plots.csv", "plots.xlsx"])
