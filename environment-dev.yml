@@ -15,6 +15,9 @@ dependencies:
   - numpy=2.*
   - lxml
   - openpyxl=3.*
+  - xlrd=2.*
+  - xlsxwriter=3.*
+  - xlwt=1.3
   - pillow
   - python-duckdb=1.5.1
   - psims
