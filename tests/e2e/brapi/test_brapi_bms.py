@@ -98,3 +98,12 @@ def test_the_failure_past_the_last_page_ends_a_list(bms, page_size):
     for filters in ({}, {"germplasmDbIds": list(lab.remote.db.germplasm)}):
         result = lab.call("find_germplasm", **filters)
         assert (result["totalCount"], truncated(result), result["warnings"]) == (12, False, [])
+
+
+def test_plots_are_averaged_without_their_plants(bms):
+    db = generated(studies=1, lines=1, replicates=1, traits=0)
+    (plot,), trait = db.units.values(), db.add_variable("yield")
+    db.observe(plot, trait, 30)
+    db.observe(db.add_plant(plot), trait, 1.5)
+    result = bms(db).call("germplasm_performance", germplasmDbId=plot.germplasm.id)
+    assert [one["mean"] for one in result["perVariable"]] == [30]
