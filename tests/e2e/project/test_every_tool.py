@@ -166,14 +166,18 @@ def handle_keys(tool):
 def test_every_dataframe_passes_on_its_caveats_and_lineage(everything, barley):
     calls = dataframe_calls(barley)
     assert set(calls) == {name for name, tool in everything.tools.items() if handle_keys(tool)}
-    for tool, arguments in calls.items():
+    whole = ("brapi_walk_pedigree", calls["brapi_walk_pedigree"] | {"whole": True})
+    unseen = {(tool, key) for tool in calls for key in handle_keys(everything.tools[tool])}
+    for tool, arguments in [*calls.items(), whole]:
         result = everything.call(tool, **arguments)
-        handles = [result[key] for key in handle_keys(everything.tools[tool])]
+        handles = [result[key] for key in handle_keys(everything.tools[tool]) if key in result]
+        unseen -= {(tool, key) for key in result}
         kept = {text for handle in handles for text in handle.get("warnings", [])}
         assert result["warnings"] and kept >= set(result["warnings"]), tool
         assert any(one.get("incomplete") for one in handles) == result.get("incomplete", False)
         for handle in handles:
             check_what_follows(everything, tool, handle)
+    assert not unseen
 
 
 def check_what_follows(server, tool, handle):
