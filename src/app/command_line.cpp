@@ -199,7 +199,7 @@ class CommandLine {
                            const GivenValues values = TRY(given());
                            return run_push(TRY(resolved(values)), values, push_, stop);
                          });
-    flags_.add_pushed_catalogue(push);
+    flags_.add_pushed_catalogue(push, push_.id);
     add_push_options(push, push_);
     flags_.add_catalogue_config(push);
     flags_.add_env_file(push);

@@ -45,11 +45,18 @@ void SettingFlags::add_catalogues(CLI::App& command) {
   add_single(command, kArrangerOption.flag, "URL", "A running Arranger");
 }
 
-void SettingFlags::add_pushed_catalogue(CLI::App& command) {
-  const auto store = [this](const std::string& text) { repeated_[kCatalogueOption.flag] = {text}; };
-  command.add_option_function<std::string>("catalogue", store, "A local file or folder")
-      ->type_name("ID=PATH")
+void SettingFlags::add_pushed_catalogue(CLI::App& command, std::string& id) {
+  const auto store = [this, &id](const std::string& text) {
+    id = text.substr(0, text.find('='));
+    if (text.contains('=')) repeated_[kCatalogueOption.flag] = {text};
+  };
+  command
+      .add_option_function<std::string>(
+          "catalogue", store, "A local file or folder, or just the ID of one in labport.toml")
+      ->type_name("ID[=PATH]")
       ->required();
+  add_single(command, "--config", "FILE",
+             "The settings that have that ID. Default: ./labport.toml");
 }
 
 void SettingFlags::add_catalogue_config(CLI::App& command) {

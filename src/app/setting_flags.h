@@ -19,7 +19,7 @@ class SettingFlags {
 
   void add_root(CLI::App& command);
   void add_catalogues(CLI::App& command);
-  void add_pushed_catalogue(CLI::App& command);
+  void add_pushed_catalogue(CLI::App& command, std::string& id);
   void add_catalogue_config(CLI::App& command);
   void add_brapi(CLI::App& command);
   void add_output(CLI::App& command);

@@ -31,11 +31,12 @@ struct CallOptions {
 [[nodiscard]] Result<ExitStatus> run_tool_help(const std::string& tool);
 
 struct PushOptions {
+  std::string id;
   std::string url;
   catalogue::PushOptions how;
 };
 
-// The settings name exactly one catalogue.
+// Pushes the catalogue `options.id` of the settings.
 [[nodiscard]] Result<ExitStatus> run_push(const Settings& settings, const GivenValues& given,
                                           const PushOptions& options, const std::stop_token& stop);
 

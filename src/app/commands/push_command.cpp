@@ -9,7 +9,11 @@ namespace labport::app {
 Result<ExitStatus> run_push(const Settings& settings, const GivenValues& given,
                             const PushOptions& options, const std::stop_token& stop) {
   const catalogue::Sources& sources = settings.catalogues.sources;
-  const auto& [id, source] = *sources.named.begin();
+  const auto found = sources.named.find(options.id);
+  if (found == sources.named.end()) {
+    return fail(kInvalidSetting, "Name the catalogue as ID=PATH, or by its ID in labport.toml.");
+  }
+  const auto& [id, source] = *found;
   const auto* local = std::get_if<catalogue::LocalSource>(&source);
   if (local == nullptr) return fail(kInvalidSetting, "Only a local file or folder can be pushed.");
   std::string url = options.url;

@@ -121,12 +121,15 @@ Result<std::optional<fs::path>> find_sequenced_list(const fs::path& folder) {
 }  // namespace
 
 Result<std::optional<StudyFiles>> StudyFiles::find(const fs::path& folder) {
+  constexpr std::uintmax_t kLargestMetaFile = std::uintmax_t{1} << 20U;
   StudyFiles study;
   std::vector<MetaFile> metas;
   for (const fs::path& path : text_files_in(folder)) {
     if (!to_lower(path.filename().native()).starts_with("meta_") &&
         !to_lower(path.stem().native()).ends_with("_meta"))
       continue;
+    // A table of metadata may be named as a meta file is.
+    if (std::error_code absent; fs::file_size(path, absent) > kLargestMetaFile) continue;
     const MetaFile& meta = metas.emplace_back(TRY(MetaFile::read(path)));
     study.meta_files.push_back(path);
     if (!meta["type_of_cancer"].empty()) study.description = meta["name"];

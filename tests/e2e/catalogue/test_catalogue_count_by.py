@@ -6,8 +6,9 @@ from collections import defaultdict
 
 import donors
 import naive_sqon
-from catalogue_fixtures import MANY, PATIENT, RECORDED, push
+from catalogue_fixtures import MANY, PATIENT, RECORDED
 from donors import EVERYTHING, leaf
+from harness import run
 from search_servers import ask
 
 
@@ -86,8 +87,14 @@ def test_what_cannot_be_exact_is_refused_by_name(start, arranger):
 
 
 def test_a_pushed_table_keeps_its_headers_and_its_missing_rows(start, cluster, tmp_path):
-    (tmp_path / "a.csv").write_text("Pat. No.,Wt. (kg),Größe\nA,70,S\nA,75,L\nB,80,L\nC,9")
-    push("headers", tmp_path / "a.csv", cluster)
+    (tmp_path / "a.csv").write_text(
+        "Pat. No.,Wt. (kg),Größe\nA,70,S\nA,75,L\nB,80,L\nC,9", "cp1252"
+    )
+    (tmp_path / "labport.toml").write_text(
+        '[catalogue]\nfirst = "a.csv"\nheaders = { file = "a.csv", encoding = "windows-1252" }'
+    )
+    assert run("catalogue", "push", "other", cluster, cwd=tmp_path).returncode == 2
+    assert run("catalogue", "push", "headers", cluster, cwd=tmp_path).returncode == 0
     assert ask(f"{cluster}/headers/_count")["count"] == 3
     server = start("serve", f"--catalogue=c=opensearch+{cluster}/headers", env=PATIENT)
     more = {"fields": ["Wt. (kg)"], "sort": [{"fieldName": "Wt. (kg)", "order": "desc"}]}

@@ -151,7 +151,7 @@ def test_random_files_join_as_a_naive_join_does(serve):
 
 def test_repeated_and_empty_keys_are_named_and_a_changed_file_is_read(serve, tmp_path):
     options = 'file = "d.csv"\nnested.s = { file = "s.csv", key = "id" }'
-    server = serve(options, {"d.csv": "id,age\nA,1\nA,2\n,3\n", "s.csv": "id,n\nA,5\n,6\n"})
+    server = serve(options, {"d.csv": "id,age\nA,61\nA,55\n,70\n", "s.csv": "id,n\nA,5\n,6\n"})
     ours = query(server, "s.n")
     assert ours["hits"] == [{"s": [{"n": 5}]}, {"s": [{"n": 5}]}, {"s": []}]
     notes = " ".join(ours["notes"])
