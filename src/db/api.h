@@ -24,6 +24,8 @@
   X(table_function_set_init) X(table_function_set_name) X(validity_set_row_invalid) \
   X(vector_assign_string_element_len) X(vector_ensure_validity_writable) X(vector_get_data) \
   X(vector_get_validity) X(vector_size) \
+  X(destroy_pending) X(execute_pending) X(pending_error) X(pending_execute_task) \
+  X(pending_prepared) \
   X(array_type_child_type) X(decimal_width) X(list_type_child_type) X(map_type_value_type) \
   X(struct_type_child_count) X(struct_type_child_name) X(struct_type_child_type)
 // clang-format on

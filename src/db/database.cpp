@@ -1,5 +1,8 @@
 #include "db/database.h"
 
+#include <chrono>
+#include <thread>
+
 #include "base/reasons.h"
 #include "db/api.h"
 #include "db/reasons.h"
@@ -145,6 +148,42 @@ Result<Rows> Statement::run(std::initializer_list<std::string_view> values) {
   return Rows(std::move(rows));
 }
 
+namespace {
+
+Result<std::unique_ptr<Statement::State>> prepare_statement(duckdb_connection connection,
+                                                            const std::string& sql) {
+  // DuckDB would take the text up to it for the whole.
+  if (sql.contains('\0')) return fail(kQueryFailed, "SQL cannot hold a NUL character.");
+  auto statement = std::make_unique<Statement::State>();
+  if (api().prepare(connection, sql.c_str(), statement->prepared.address()) != DuckDBSuccess) {
+    return failure(api().prepare_error(statement->prepared.get()));
+  }
+  return statement;
+}
+
+// A RowSource is read by one thread. If that is one of DuckDB's, its own wait for the result would
+// keep a second core busy all the while, so this sleeps instead.
+Result<Rows> run_without_spinning(duckdb_connection connection, const std::string& sql) {
+  const auto statement = TRY(prepare_statement(connection, sql));
+  Owned<duckdb_pending_result, &Api::destroy_pending> pending;
+  if (api().pending_prepared(statement->prepared.get(), pending.address()) != DuckDBSuccess) {
+    return failure(api().pending_error(pending.get()));
+  }
+  for (auto state = DUCKDB_PENDING_RESULT_NOT_READY; state != DUCKDB_PENDING_RESULT_READY;) {
+    state = api().pending_execute_task(pending.get());
+    if (state == DUCKDB_PENDING_ERROR) return failure(api().pending_error(pending.get()));
+    if (state == DUCKDB_PENDING_NO_TASKS_AVAILABLE)
+      std::this_thread::sleep_for(std::chrono::microseconds(200));
+  }
+  auto rows = std::make_unique<Rows::State>();
+  if (api().execute_pending(pending.get(), rows->result.address()) != DuckDBSuccess) {
+    return failure(api().result_error(rows->result.address()));
+  }
+  return Rows(std::move(rows));
+}
+
+}  // namespace
+
 struct Database::State {
   RowSourceSlot slot;
   Owned<duckdb_database, &Api::close> database;
@@ -177,14 +216,7 @@ Result<Database> Database::open(std::vector<Setting> settings) {
 }
 
 Result<Statement> Database::prepare(const std::string& sql) {
-  // DuckDB would take the text up to it for the whole.
-  if (sql.contains('\0')) return fail(kQueryFailed, "SQL cannot hold a NUL character.");
-  auto statement = std::make_unique<Statement::State>();
-  if (api().prepare(state_->connection.get(), sql.c_str(), statement->prepared.address()) !=
-      DuckDBSuccess) {
-    return failure(api().prepare_error(statement->prepared.get()));
-  }
-  return Statement(std::move(statement));
+  return Statement(TRY(prepare_statement(state_->connection.get(), sql)));
 }
 
 Result<Rows> Database::query(const std::string& sql,
@@ -194,7 +226,9 @@ Result<Rows> Database::query(const std::string& sql,
 
 Result<std::int64_t> Database::execute(const std::string& sql, const RowSource* row_source) {
   state_->slot = {.row_source = row_source};
-  Result<std::int64_t> written = query(sql).and_then([](Rows rows) -> Result<std::int64_t> {
+  Result<Rows> result =
+      row_source != nullptr ? run_without_spinning(state_->connection.get(), sql) : query(sql);
+  Result<std::int64_t> written = std::move(result).and_then([](Rows rows) -> Result<std::int64_t> {
     const auto* count = TRY(rows.next()) ? std::get_if<std::int64_t>(rows.row().data()) : nullptr;
     const std::int64_t first = count != nullptr ? *count : 0;
     TRY(rows.skip_rest());
