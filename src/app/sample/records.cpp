@@ -39,6 +39,19 @@ json::object variable(std::string_view id, std::string_view name, std::string_vi
            json::object{{"scaleName", unit}, {"dataType", "Numerical"}, {"validValues", limits}}}};
 }
 
+// Each replicate is one row of the field, with the lines in another order.
+json::object position_of_plot(std::size_t line, int replicate) {
+  const std::size_t column = (line + (5 * static_cast<std::size_t>(replicate))) % kLines.size();
+  const json::object in_replicate{{"levelName", "rep"}, {"levelCode", std::to_string(replicate)}};
+  return {{"entryType", "TEST"},
+          {"observationLevel", json::object{{"levelName", "plot"}}},
+          {"observationLevelRelationships", json::array{json::value(in_replicate)}},
+          {"positionCoordinateX", std::to_string(column + 1)},
+          {"positionCoordinateXType", "GRID_COL"},
+          {"positionCoordinateY", std::to_string(replicate)},
+          {"positionCoordinateYType", "GRID_ROW"}};
+}
+
 void add_plots(const std::string& study, double site_effect, Tables& tables) {
   for (std::size_t n = 0; n < kLines.size(); ++n) {
     for (int block = 1; block <= 3; ++block) {
@@ -47,7 +60,8 @@ void add_plots(const std::string& study, double site_effect, Tables& tables) {
       const json::object plot = with(
           named(line.id),
           {{"studyDbId", study}, {"observationUnitDbId", unit}, {"observationUnitName", unit}});
-      tables["observationunits"].push_back(plot);
+      tables["observationunits"].push_back(
+          with(plot, {{"observationUnitPosition", position_of_plot(n, block)}}));
       const double scatter = (block - 2) * 0.1 * static_cast<double>(1 + (n % 3));
       const std::array values{line.yield + site_effect + scatter,
                               70 + static_cast<double>(n * 7 % 20) + (10 * scatter)};

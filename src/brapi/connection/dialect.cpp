@@ -33,7 +33,8 @@ constexpr Dialect kBreedbase{
         "images.descriptiveOntologyTerms "
         "variants.referenceDbIds variants.referenceName variants.start variants.end",
     .loose_filters = "germplasm.synonyms germplasm.germplasmPUIs",
-    .heeded_filters = "studies.germplasmDbIds variables.studyDbIds",
+    .heeded_filters =
+        "studies.germplasmDbIds variables.studyDbIds germplasm.studyDbIds calls.variantSetDbIds",
     .renamed_in_get = "observations.observationLevels=observationLevel",
     .plural_entities = "locations",
     .get_takes_any_filter = true,

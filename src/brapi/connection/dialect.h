@@ -35,7 +35,7 @@ struct Dialect {
   // Its filters. Each is named as entity.key.
   std::string_view ignored_filters;    // In a GET they have no effect, or a wrong one.
   std::string_view loose_filters;      // In a GET they also match part of a value.
-  std::string_view heeded_filters;     // A GET is known to apply them, so a count needs no proof.
+  std::string_view heeded_filters;     // They are known to be applied, so rows need not prove it.
   std::string_view renamed_in_get;     // They have another name in a GET, which follows an =.
   std::string_view misspelt_in_get;    // Likewise, but a release may mend it, so both are sent.
   std::string_view plural_entities;    // Entities whose GET takes the filter names of the search.

@@ -72,12 +72,7 @@ Result<void> PageDeduplicator::deliver(json::value& row) {
   if (taken_ && came_in_earlier_listing(row)) return {};
   if (room() == 0) {
     result_.capped = true;
-    caveats().add(
-        {.severity = Severity::missing_rows,
-         .kind = "row_cap",
-         .text = fmt::format("Only the first {} kept. {}",
-                             max_rows_ == 1 ? "row was" : fmt::format("{} rows were", max_rows_),
-                             options_.cap_advice)});
+    caveats().add(row_cap_caveat(max_rows_, options_.cap_advice));
     return {};
   }
   ++result_.rows;

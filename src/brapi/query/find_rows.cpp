@@ -20,6 +20,9 @@ Result<FetchedRows> run_plan(const Connection& connection, const RowQuery& query
                              const Work& work) {
   RowFilterCheck filter_check(query.filters, plan.sent);
   for (const auto& [name, test] : query.tests) filter_check.add(name, test);
+  for (const std::string& key : plan.sent) {
+    if (connection.dialect().heeds_filter(query.entity, key)) filter_check.trust(key);
+  }
   std::size_t malformed = 0;
   std::int64_t scanned = 0;
   const std::size_t max_rows = query.max_rows > 0 ? query.max_rows : connection.limits().max_rows;

@@ -140,6 +140,10 @@ void RowFilterCheck::add(std::string name, RowTest test) {
   checks_.push_back({.key = std::move(name), .test = std::move(test)});
 }
 
+void RowFilterCheck::trust(std::string_view key) {
+  for (FilterState& check : checks_) check.trusted = check.trusted || check.key == key;
+}
+
 void RowFilterCheck::drop_nonmatching(std::vector<json::value*>& rows) {
   std::vector<std::vector<json::value*>> unverified_rows(checks_.size());
   for (std::size_t i = 0; i < checks_.size(); ++i) {
@@ -157,6 +161,7 @@ void RowFilterCheck::drop_nonmatching(std::vector<json::value*>& rows) {
     std::erase_if(rows, [&](json::value* row) { return std::ranges::binary_search(unknown, row); });
   }
   for (std::size_t i = 0; i < checks_.size(); ++i) {
+    if (checks_[i].trusted) continue;
     checks_[i].kept_unverified += std::ranges::count_if(rows, [&](json::value* row) {
       return std::ranges::binary_search(unverified_rows[i], row);
     });

@@ -25,6 +25,9 @@ class RowFilterCheck {
   // Adds a test that no server makes. Rows that fail it, or give `unknown`, are dropped.
   void add(std::string name, RowTest test);
 
+  // The server is known to apply this filter, so rows that do not show it need no warning.
+  void trust(std::string_view key);
+
   void drop_nonmatching(std::vector<json::value*>& rows);
 
   void report(Caveats& caveats) const;
@@ -36,6 +39,7 @@ class RowFilterCheck {
     std::string key;
     RowTest test;
     bool sent = false;
+    bool trusted = false;
     bool shown = false;  // Some row has shown the filter's field.
     std::int64_t failed = 0;
     std::int64_t kept_unverified = 0;

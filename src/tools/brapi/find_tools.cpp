@@ -371,7 +371,7 @@ void add_find_tools(runtime::Registry& registry, BrapiTools& tools) {
     info.background = true;
     registry.add(within_budget(tools, runtime::make_tool(std::move(info), tools, handler)));
   };
-  add("find_studies", "Find field studies. Next: brapi_get_study or brapi_build_phenotype_matrix.",
+  add("find_studies", "Find field studies. Next: brapi_get_study or brapi_load_plots.",
       find_by<FindStudyArgs>);
   add("find_germplasm",
       "Find lines and accessions. Next: brapi_get_germplasm, brapi_walk_pedigree or "
@@ -382,7 +382,7 @@ void add_find_tools(runtime::Registry& registry, BrapiTools& tools) {
       find_variables);
   add("find_observations",
       "Fetch raw observations, then query the dataframe, whose `value` is text: TRY_CAST it. "
-      "Name studies or trials. For means, use brapi_build_phenotype_matrix.",
+      "Name studies or trials. To analyse a trial, use brapi_load_plots.",
       find_by<FindObservationArgs>);
   add("find_images", "Find image records. brapi_get_image shows the pictures.", find_images);
   add("find_locations", "Find field sites. Pass their ids to brapi_find_studies.", find_locations);

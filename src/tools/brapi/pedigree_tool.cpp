@@ -6,8 +6,11 @@
 namespace labport::tools::breeding {
 namespace {
 
+constexpr std::size_t kMostRoots = 20;  // Without `whole`.
+
 struct WalkArgs {
-  Arg<std::vector<std::string>> germplasmDbIds{"The roots.", {.min = 1, .max = 20}};
+  Arg<std::vector<std::string>> germplasmDbIds{"The roots: at most 20, unless `whole`.",
+                                               {.min = 1, .max = 10'000}};
   Arg<brapi::Direction> direction{"From the roots.", brapi::Direction::ancestors};
   Arg<std::int64_t> maxDepth{"Generations.", 3, {.min = 1, .max = 10}};
   Arg<bool> whole{"Every generation, as a dataframe of line, parent1, parent2.", false};
@@ -87,6 +90,9 @@ Result<WalkReport> walk_whole(BrapiTools& tools, const brapi::Connection& connec
 
 Result<WalkReport> walk(BrapiTools& tools, const WalkArgs& args, Call& call) {
   if (*args.name && !*args.whole) return fail(kInvalidArguments, "`name` needs `whole`.");
+  if (args.germplasmDbIds->size() > kMostRoots && !*args.whole)
+    return fail(kInvalidArguments, "germplasmDbIds has more than {} roots, which needs `whole`.",
+                kMostRoots);
   const brapi::ConnectionPtr connection = TRY(connection_for(tools, *args.alias, call));
   if (*args.whole) return walk_whole(tools, *connection, args, call);
   brapi::Pedigree pedigree =

@@ -206,7 +206,7 @@ void add_record_tools(runtime::Registry& registry, BrapiTools& tools) {
       tools, runtime::make_tool(
                  read_tool_info("get_study",
                                 "Get one study with its program, trial, location and sizes. "
-                                "Next: brapi_build_phenotype_matrix."),
+                                "Next: brapi_load_plots."),
                  tools, get_study)));
   registry.add(within_budget(
       tools,

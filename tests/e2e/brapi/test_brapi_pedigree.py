@@ -228,9 +228,11 @@ def test_a_whole_pedigree_is_not_cut_at_a_thousand_lines(breeder):
 
 def test_the_whole_potato_pedigree_is_that_of_the_file(breeder):
     parents = parents_in("potato-chip/pedigree.csv", "id")
-    roots = list(parents)[-20:]
+    roots = list(parents)[-300:]
     lines = {line for root in roots for line in ancestors(parents, root, 50)}
-    _, found = whole(breeder(crop_data("potato")), *roots)
+    lab = breeder(crop_data("potato"))
+    lab.fails("invalid_arguments", "walk_pedigree", germplasmDbIds=roots[:21])
+    _, found = whole(lab, *roots)
     assert found == {line: parents.get(line, [None, None]) for line in lines}
 
 
