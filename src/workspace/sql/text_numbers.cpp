@@ -41,12 +41,12 @@ const json::value& part(const json::value& node, std::string_view key) {
   return member(node, {key});
 }
 
-std::string text_of(const json::value& value) {
+std::string string_of(const json::value& value) {
   return value.is_string() ? std::string(value.get_string()) : "";
 }
 
 std::string word(const json::value& node, std::string_view key) {
-  return to_lower(text_of(part(node, key)));
+  return to_lower(string_of(part(node, key)));
 }
 
 bool compares_size(std::string_view comparison) {
@@ -242,7 +242,7 @@ class TextNumberTrace {
       for (const json::value& entry : as_list(part(pivot, "entries"))) {
         const auto values = as_list(part(entry, "values"));
         for (std::size_t i = 0; i < values.size(); ++i) {
-          const std::string name = text_of(part(values[i], "value"));
+          const std::string name = string_of(part(values[i], "value"));
           if (i >= value_names.size()) {
             const bool is_plain = as_list(part(node, "aggregates")).size() == 1;
             result.columns.push_back(column_of(name, is_plain ? aggregated : std::nullopt));
@@ -250,14 +250,16 @@ class TextNumberTrace {
           }
           consumed.push_back(to_lower(name));
           const Traced value = value_of(from.find("", consumed.back()));
-          result.unite({.columns = {column_of(text_of(value_names[i]), value)}}, true);
+          result.unite({.columns = {column_of(string_of(value_names[i]), value)}}, true);
         }
       }
     }
     const auto groups = as_list(part(node, "groups"));
     for (const ScopeColumn& column : from.columns) {
       const std::string name = to_lower(column.name);
-      const auto is_it = [&](const json::value& group) { return to_lower(text_of(group)) == name; };
+      const auto is_it = [&](const json::value& group) {
+        return to_lower(string_of(group)) == name;
+      };
       if (groups.empty() ? !std::ranges::contains(consumed, name)
                          : std::ranges::any_of(groups, is_it)) {
         result.columns.push_back(column);
@@ -268,12 +270,12 @@ class TextNumberTrace {
 
   // The columns that an expression gives: one, or one for each that a star in it stands for.
   Result<Relation> expand(const json::value& item, const NameScope& scope) {
-    std::string name = text_of(part(item, "alias"));
+    std::string name = string_of(part(item, "alias"));
     const json::value* star = find_star(item);
     if (star == nullptr) {
       const Traced value = TRY(expression(item, scope));
       const auto parts = as_list(part(item, "column_names"));
-      if (name.empty() && !parts.empty()) name = text_of(parts.back());
+      if (name.empty() && !parts.empty()) name = string_of(parts.back());
       // This one makes a column of each field of a struct.
       const bool spreads = word(item, "function_name") == "unnest";
       return Relation{.columns = {column_of(std::move(name), value)}, .in_order = !spreads};
@@ -300,7 +302,7 @@ class TextNumberTrace {
       if (table.empty() ? column.needs_table : column.table != table) continue;
       const std::string name = to_lower(column.name);
       const auto means_it = [&](const json::value& key) {
-        return to_lower(text_of(key.is_string() ? key : part(key, "column"))) == name &&
+        return to_lower(string_of(key.is_string() ? key : part(key, "column"))) == name &&
                (word(key, "table").empty() || word(key, "table") == column.table);
       };
       if (std::ranges::any_of(as_list(part(star, "exclude_list")), means_it) ||
@@ -312,7 +314,7 @@ class TextNumberTrace {
         column.text_numbers = column_of("", TRY(expression(entry.at("value"), scope))).text_numbers;
       }
       for (const json::value& entry : as_list(part(star, "rename_list"))) {
-        if (means_it(entry.at("key"))) column.name = text_of(entry.at("value"));
+        if (means_it(entry.at("key"))) column.name = string_of(entry.at("value"));
       }
       result.columns.push_back({.name = column.name, .text_numbers = column.text_numbers});
     }
@@ -330,7 +332,7 @@ class TextNumberTrace {
     if (pattern.is_string() && !names.empty()) {
       db::Rows matches =
           TRY(database_.query(fmt::format("SELECT regexp_matches(unnest([{}]), {})",
-                                          join(names, ", "), db::sql_text(text_of(pattern)))));
+                                          join(names, ", "), db::sql_text(string_of(pattern)))));
       for (std::size_t i = 0; TRY(matches.next()); ++i) {
         if (std::get<bool>(matches.row().front())) chosen.columns.push_back(all.columns.at(i));
       }
@@ -370,7 +372,7 @@ class TextNumberTrace {
   static Traced reference(std::span<const json::value> parts, const NameScope& scope) {
     Traced value = value_of(scope.resolve(parts));
     if (value && parts.size() > 1) {
-      value->name = column_sql(text_of(parts[parts.size() - 2])) + "." + value->name;
+      value->name = column_sql(string_of(parts[parts.size() - 2])) + "." + value->name;
     }
     return value;
   }
