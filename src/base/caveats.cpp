@@ -59,7 +59,7 @@ std::vector<std::string> merged_lines(std::span<const Caveat> caveats, Severity 
   std::vector<std::string> lines;
   std::map<std::pair<std::string_view, bool>, KindOfCaveat> kinds;
   for (const auto& [first, subjects] : group_by_text(caveats, severity)) {
-    const bool about_columns = !first->kind.empty() && !first->columns.empty();
+    const bool about_columns = !first->kind.empty() && !first->columns.empty() && subjects.empty();
     KindOfCaveat& kind = kinds[{first->kind, about_columns}];
     const bool spelt_out = first->kind.empty() ||
                            ++kind.count <= (about_columns ? kMostTextsInLine : kMostLinesOfKind);

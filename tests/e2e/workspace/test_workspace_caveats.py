@@ -93,11 +93,11 @@ def test_a_caveat_follows_its_column_into_a_new_dataframe(lab, sheet, first, sec
     assert causes(lab.query(second.format(name))) == expected
 
 
-def test_a_renamed_column_keeps_its_caveat_and_a_join_names_the_table(lab, sheet):
+def test_a_column_in_quotes_keeps_its_caveat_and_a_join_names_the_table(lab, sheet):
     (lab.folder / "renamed.csv").write_text("id,Mass (mg)\n1,NA\n2,3\n")
     lab.call("load_table", file="renamed.csv", name="renamed")
     assert "warnings" not in lab.query("SELECT id FROM renamed")
-    (warning,) = lab.query("SELECT Mass__mg_ FROM renamed JOIN other USING (id)")["warnings"]
+    (warning,) = lab.query('SELECT "Mass (mg)" FROM renamed JOIN other USING (id)')["warnings"]
     assert warning.startswith('renamed: Column "Mass (mg)"')
 
 
@@ -105,7 +105,7 @@ def test_like_warnings_are_merged_yet_each_column_keeps_its_own(lab):
     header = ",".join(f"c{i}" for i in range(300))
     (lab.folder / "many.csv").write_text(f"{header}\n{'1,' * 299}1\n{'NA,' * 299}NA\n")
     warnings = lab.call("load_table", file="many.csv", name="many")["warnings"]
-    assert len(warnings) == 6 and "295 more" in warnings[-1] and "c5, c6" in warnings[-1]
+    assert len(warnings) == 1 and "297 more" in warnings[0] and "c3, c4" in warnings[0]
     (own,) = lab.query("SELECT c250 FROM many")["warnings"]
     assert own.startswith('Column "c250"')
     (whole,) = lab.call("dataframe_describe", dataframe="many", full=True)["tables"]
@@ -140,6 +140,7 @@ def test_lineage_has_each_step_once_and_outlives_a_drop(open_lab):
     stat = (lab.folder / "a.csv").stat()
     revision = f"{stat.st_size}:{stat.st_mtime_ns}:{stat.st_ctime_ns}"
     assert steps[0]["inputs"] == [{"file": "a.csv", "revision": revision}]
-    assert steps[0]["arguments"] == {"file": "a.csv", "header": True, "name": "a"}
+    defaults = {"keep_totals": False, "keep_ragged_rows": False}
+    assert steps[0]["arguments"] == {"file": "a.csv", "name": "a"} | defaults
     assert steps[2]["inputs"] == [{"dataframe": "a"}, {"dataframe": "b"}]
     assert {step["version"] for step in steps} == {lab.hello["serverInfo"]["version"]}

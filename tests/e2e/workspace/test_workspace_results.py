@@ -25,7 +25,7 @@ def test_a_wide_dataframe_s_columns_are_paged(open_lab, tmp_path):
     seen, offset = [], 0
     while offset is not None:
         page = within_budget(lab.call_raw("dataframe_describe", dataframe=name, offset=offset))
-        seen += page["tables"][0]["columnLegend"].values()
+        seen += [column["name"] for column in page["tables"][0]["columns"]]
         offset = page.get("nextOffset")
     assert sorted(seen) == sorted(names)
     assert within_budget(lab.call_raw("dataframe_query", sql=f"FROM {name}"))["truncated"]
