@@ -32,10 +32,19 @@ struct FormatSection {
         // The next character only sets a width.
         for (++i; i + 1 < code.size() && (code[i + 1] & 0xC0) == 0x80;) ++i;
       } else {
-        (c == '%' || c == '$' || (c & 0x80) != 0 ? literal : codes) += c;
+        (is_literal(code.substr(i)) ? literal : codes) += c;
       }
     }
     codes = to_lower(codes);
+  }
+
+  // Of the first character. Some programs write a unit without quotes, as in 0.0 days.
+  [[nodiscard]] bool is_literal(std::string_view rest) const {
+    const std::string next = to_lower(rest.substr(0, 2));
+    const char c = next.front();
+    const bool is_letter = c >= 'a' && c <= 'z' && next != "e+" && next != "e-";
+    return c == '%' || c == '$' || (c & 0x80) != 0 ||
+           (is_letter && codes.find_first_of("0#?") != std::string::npos);
   }
 
   // Brackets hold a currency, as in [$€-407], elapsed time, as in [h], a colour or a condition.
@@ -53,18 +62,13 @@ NumberFormat NumberFormat::of_code(std::string_view code) {
   }
   const FormatSection section(code);
   const std::string& codes = section.codes;
-  // Some programs write a unit without quotes, as in 0.0 days. Only seconds have decimals.
-  const bool has_digits = codes.find_first_of("0#?") != std::string::npos && !codes.contains("s.0");
   const bool day = codes.contains('d');
   const bool year = codes.contains('y');
-  NumberFormat format{.date = !has_digits && (day || year || codes.contains("mmm")),
-                      .time = !has_digits && codes.find_first_of("hs") != std::string::npos};
+  NumberFormat format{.date = day || year || codes.contains("mmm"),
+                      .time = codes.find_first_of("hs") != std::string::npos};
   format.partial_date = format.date && day != year;
   if (format.date || format.time) return format;
   std::string unit = section.literal;
-  if (const std::size_t last = codes.find_last_of("0#?"); last != std::string::npos) {
-    unit += codes.substr(last + 1);
-  }
   std::erase_if(unit, [](char c) { return std::string_view("()+-.,").contains(c); });
   format.unit = trim_cell(unit);
   return format;
