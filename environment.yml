@@ -11,7 +11,6 @@ dependencies:
   - expat=2.*
   - fmt=12.*
   - font-ttf-ubuntu=0.83
-  - freexl=2.0
   - gtest=1.17
   - icu=78.*
   - isa-l=2.32
@@ -22,7 +21,6 @@ dependencies:
   - libduckdb=1.5.1
   - libiconv=1.*
   - libzip=1.*
-  - minizip=4.0  # For freexl. Its 4.2 builds overwrite gtest with a copy of their own.
   - nodejs=24.*  # Its npm fetches the header that libduckdb lacks.
   - openssl=3.6
   - plutovg=1.3

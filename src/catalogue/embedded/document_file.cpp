@@ -152,6 +152,7 @@ class DocumentFile::Reader final : public RowSink {
  private:
   [[nodiscard]] Result<void> check_text_columns() const {
     std::vector<std::string> names;
+    names.reserve(columns_.size());
     for (const Column& column : columns_) names.push_back(column.name);
     for (const std::string& name : options_.table.text_columns) {
       if (std::ranges::contains(names, name)) continue;

@@ -109,7 +109,7 @@ Result<void> find_data_file(const DataKind& kind, const fs::path& folder,
 
 Result<std::optional<fs::path>> find_sequenced_list(const fs::path& folder) {
   const std::vector<fs::path> lists = text_files_in(folder / "case_lists");
-  if (const fs::path usual = folder / "case_lists" / "cases_sequenced.txt";
+  if (fs::path usual = folder / "case_lists" / "cases_sequenced.txt";
       std::ranges::contains(lists, usual))
     return usual;
   for (const fs::path& path : lists) {
