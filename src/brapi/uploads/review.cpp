@@ -149,6 +149,20 @@ Result<void> look_up_stored(const Connection& connection, const Upload& upload,
   return {};
 }
 
+// A server that lists no variable at all proves nothing, and is left to judge the ids itself.
+Result<void> check_variables_exist(const Upload& upload, const StudyVariables& variables) {
+  constexpr std::size_t kBytesOfIndexes = 500;
+  const auto is_unknown = [](const UploadRow& row) {
+    return row.action == RowAction::add && row.variable_is_unknown;
+  };
+  const auto first = std::ranges::find_if(upload.rows, is_unknown);
+  if (first == upload.rows.end() || variables.scales.empty()) return {};
+  return fail(kInvalidObservations,
+              "The server has no variable with the id in these rows, counting from 0: {}. The "
+              "first is {}.",
+              upload.indexes_of(is_unknown, kBytesOfIndexes), quote(first->variable_id));
+}
+
 Result<void> check_write_routes(const Connection& connection, const Upload& upload) {
   if (upload.count(RowAction::no_value) == std::ssize(upload.rows))
     return fail(kInvalidObservations, "No row has a value.");
@@ -202,6 +216,8 @@ Result<UploadReview> review_upload(const Connection& connection, Upload& upload,
                      review.stored ? std::span(*review.stored) : std::span<WritableObservation>(),
                      connection.dialect());
   spell_times(upload, connection.dialect(), review.caveats);
+  if (const Result<void> known = check_variables_exist(upload, variables); !known)
+    review.obstacle = known.error();
   if (const Result<void> routes = check_write_routes(connection, upload); !routes)
     review.obstacle = routes.error();
   return review;

@@ -62,7 +62,8 @@ struct UploadRow : WritableObservation {
 struct Upload {
   std::string study;
   std::vector<UploadRow> rows;
-  // A variable id that the server does not list is only warned of, and left for it to judge.
+  // A variable id that the server does not list does not make its row invalid, as the
+  // contract has it. The upload is still refused.
   bool allows_unknown_variables = false;
 
   [[nodiscard]] std::int64_t count(RowAction action) const;

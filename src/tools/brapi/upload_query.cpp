@@ -1,7 +1,9 @@
 #include "tools/brapi/upload_query.h"
 
 #include <algorithm>
+#include <charconv>
 
+#include "base/dates.h"
 #include "base/file.h"
 #include "base/reasons.h"
 #include "base/text.h"
@@ -89,19 +91,54 @@ Result<std::vector<UsedColumn>> choose_upload_columns(std::span<const SqlColumn>
   if (has(&UploadRow::value) && (has_cell || has(&UploadRow::id))) return used;
   std::vector<std::string> names(columns.size());
   std::ranges::transform(columns, names.begin(), &SqlColumn::name);
-  return fail(kInvalidArguments,
-              "sql must give the columns value, observationUnitDbId or observationUnitName, and "
-              "observationVariableDbId or observationVariableName. It gives {}. For a sheet with a "
-              "column for each trait: UNPIVOT sheet ON trait1, trait2 INTO NAME variable VALUE "
-              "value.",
-              shorten(join(names, ", "), kBytesOfNames));
+  return fail(
+      kInvalidArguments,
+      "sql must give the columns value, observationUnitDbId or observationUnitName, and "
+      "observationVariableDbId or observationVariableName. It gives {}. For a sheet with a "
+      "column for each trait: UNPIVOT sheet ON trait1::TEXT, trait2::TEXT INTO NAME variable VALUE "
+      "value.",
+      shorten(join(names, ", "), kBytesOfNames));
+}
+
+// To the 15 digits that a spreadsheet keeps, and with no exponent: 2.3 * 100 gives "230".
+std::string plain_decimal(double number) {
+  const double rounded = parse_finite(fmt::format("{:.15g}", number + 0.0)).value_or(number);
+  std::array<char, 400> digits{};  // The longest has 309 digits before its point, or 338 after.
+  return {digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), rounded,
+                                       std::chars_format::fixed)
+                             .ptr};
+}
+
+// An exported sheet has an apostrophe before text that a spreadsheet would take for a formula.
+std::string_view without_formula_guard(std::string_view text) {
+  const bool guarded =
+      text.size() > 1 && text.front() == '\'' && std::string_view("=+-@").contains(text[1]);
+  return text.substr(guarded ? 1 : 0);
+}
+
+// A TIMESTAMP has seconds even if its sheet had none, and would then miss the stored time that the
+// sheet shows. So the seconds go if they are 0 in every row, and the clock if all are at midnight.
+void drop_unstated_precision(std::vector<brapi::UploadRow>& rows) {
+  constexpr std::size_t kToMinutes = std::string_view("2024-07-31 09:30").size();
+  constexpr std::string_view kNoSeconds = ":00";
+  bool has_clocks = false;
+  for (const brapi::UploadRow& row : rows) {
+    if (row.time.size() <= kToMinutes) continue;
+    if (!row.time.substr(kToMinutes).starts_with(kNoSeconds) || row.time.contains('.')) return;
+    has_clocks = has_clocks || row.time.substr(kDayLength + 1) != "00:00:00";
+  }
+  for (brapi::UploadRow& row : rows) {
+    if (row.time.size() <= kToMinutes) continue;
+    row.time.erase(kToMinutes, kNoSeconds.size());
+    if (!has_clocks) row.time.resize(kDayLength);
+  }
 }
 
 // A typed cell as a breeder would write it: 24 for 24.0, and 2024-07-31 for that day's midnight.
 Result<std::string> upload_text_of(const json::value& cell, const UsedColumn& used,
                                    std::size_t index) {
   const SqlColumn& column = *used.column;
-  const std::string text(trim(brapi::text_of(cell)));
+  const std::string text(without_formula_guard(trim(brapi::text_of(cell))));
   const bool infinite = text.ends_with("Infinity") && column.type != "VARCHAR";
   if (cell.is_structured() || infinite) {
     return fail(brapi::kInvalidObservations, "Row {}: the column {} holds {}.", index,
@@ -111,7 +148,9 @@ Result<std::string> upload_text_of(const json::value& cell, const UsedColumn& us
   const bool optional =
       used.member == &brapi::UploadRow::id || used.member == &brapi::UploadRow::time;
   if (optional && brapi::is_missing(text)) return "";
-  if (used.member != &brapi::UploadRow::value || !holds_times(column)) return text;
+  if (used.member != &brapi::UploadRow::value) return text;
+  if (cell.is_double()) return plain_decimal(cell.get_double());
+  if (!holds_times(column)) return text;
   constexpr std::string_view kMidnight = " 00:00:00";
   std::string time = text.ends_with(kMidnight) ? text.substr(0, text.find(' ')) : text;
   std::ranges::replace(time, ' ', 'T');
@@ -157,8 +196,8 @@ Result<QueriedRows> query_upload_rows(workspace::Transaction& transaction, const
   if (result->row_count == 0) return fail(kInvalidArguments, "sql gives no rows.");
 
   QueriedRows queried{.caveats = result->caveats};
-  const bool has_time = std::ranges::any_of(
-      used, [](const UsedColumn& one) { return one.member == &brapi::UploadRow::time; });
+  const auto time = std::ranges::find(used, &brapi::UploadRow::time, &UsedColumn::member);
+  const bool has_time = time != used.end();
   for (const SqlColumn& column : result->columns) {
     if (std::ranges::contains(used, &column, &UsedColumn::column)) continue;
     queried.ignored_columns.push_back(column.name);
@@ -169,6 +208,7 @@ Result<QueriedRows> query_upload_rows(workspace::Transaction& transaction, const
                                              quote(column.name))});
   }
   TRY(read_upload_rows(*result, used, queried.rows, transaction.context().work));
+  if (has_time && holds_times(*time->column)) drop_unstated_precision(queried.rows);
   return queried;
 }
 

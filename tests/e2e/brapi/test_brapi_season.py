@@ -26,6 +26,7 @@ def test_a_trial_is_found_loaded_corrected_and_uploaded(tmp_path):
     plots = [db.add_plot(study, line, replicate=n) for n in (1, 2, 3)]
     for plot, value in zip(plots, ["22.50", "240"], strict=False):
         db.observe(plot, grain, value, "2024-07-01T09:00:00")
+    db.observe(plots[0], db.add_variable("note", data_type="Text"), "+ vigour")
     for plot in plots:
         db.observe(plot, rot, "0", "2024-07-02T09:00:00")
     before = db.observation_rows()
@@ -47,23 +48,28 @@ def test_a_trial_is_found_loaded_corrected_and_uploaded(tmp_path):
             assert done.returncode == 0, done.stderr
             return done.stdout
 
+        def result_of(step):
+            return json.loads(run(f"{step.rstrip()} --json"))["result"]
+
         def rows_of(step):
             return list(csv.DictReader(io.StringIO(run(step))))
 
         assert [row["studyDbId"] for row in rows_of(find)] == ["1010"]
-        summary = {row["variable"]: (row["scored"], float(row["most"])) for row in rows_of(load)}
+        scored = [row for row in rows_of(load) if row["most"]]
+        summary = {row["variable"]: (row["scored"], float(row["most"])) for row in scored}
         assert summary == {"yield": ("2", 240), "rot": ("3", 0)}
 
         sheet = tmp_path / "scores.csv"
-        sheet.write_text(
+        edited = (
             sheet.read_text().replace("yield,240", "yield,24").replace("yield,\n", "yield,19\n")
         )
-        review = json.loads(run(preview))["result"]
+        sheet.write_text(edited.replace("22.50", "22.5"))  # As a spreadsheet saves it.
+        review = result_of(preview)
         assert (review["invalid"], review["routing"]) == (0, {"postCount": 1, "putCount": 1})
         assert db.observation_rows() == before
 
         variables["BRAPI_ENABLE_WRITES"] = "true"
-        assert json.loads(run(upload))["result"]["outcome"] == "stored"
+        assert result_of(upload)["outcome"] == "stored"
         after = db.observation_rows()
         run(upload)
         assert db.observation_rows() == after

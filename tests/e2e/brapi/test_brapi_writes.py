@@ -320,3 +320,9 @@ def test_writing_needs_its_scope(listen, brapi_remote):
     assert answer.refusal == (403, "insufficient_scope") and remote.writes == []
     author = server.client(token=token_of(scope="brapi:write:observations"))
     assert author.call(TOOL, **APPLY, force=True)["result"]["outcome"] == "stored"
+
+
+def test_a_variable_that_the_server_lacks_stops_the_write(writer):
+    lab, rows = writer(), [NEW, row(variable="unheard-of")]
+    assert warned(submit(lab, *rows), "cannot be applied", "from 0: 1.", "unheard-of")
+    refused(lab, "invalid_observations", *rows)

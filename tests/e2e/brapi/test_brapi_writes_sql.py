@@ -8,7 +8,7 @@ import time
 import pytest
 from brapi_fixtures import DROP_IN, QUICK, WRITES, Breeder, mentions, warned
 from brapi_server import html
-from breedbase import Database, generated
+from breedbase import Database, Defects, generated
 from breedbase_fixtures import SIGNED_IN
 from harness import LABPORT, PATIENCE, environment, within_budget
 from http_harness import FORMS, YES
@@ -273,3 +273,44 @@ def test_an_upload_that_is_interrupted_at_the_shell_says_what_is_stored(breedbas
         result = json.loads(process.communicate(timeout=PATIENCE)[0])["result"]
     expected = {"stored": "0-258", "unknown": "259-499", "not_sent": "500-519"}
     assert (result["outcome"], result["rowsByOutcome"]) == ("partial", expected)
+
+
+@pytest.mark.parametrize(
+    "spelling", ["2024-07-31 09:00", "7/31/2024 9:00", "31/07/2024 09:00", "2024-07-31 00:00:00"]
+)
+def test_a_time_that_a_spreadsheet_cut_short_is_the_stored_one(
+    breedbase, named, tmp_path, spelling
+):
+    stored = named.observe(
+        named.unit("P2"), named.variable("Height"), "22.50", "2024-07-31T09:00:23"
+    )
+    (tmp_path / "scores.csv").write_text(
+        f"observationDbId,plot,trait,date,value\n{stored.id},P2,Height,{spelling},22.5\n"
+    )
+    lab = breedbase(named, env=WRITES, flags=("--data", tmp_path), defects=Defects.none())
+    lab.server.call("load_table", file="scores.csv", name="sheet")
+    for sql in ("FROM sheet", "SELECT plot, trait, date, value FROM sheet"):
+        assert submit(lab, sql, "1", **APPLY)["alreadyStoredCount"] == 1
+    correction = "SELECT plot, trait, date, 24 AS value FROM sheet"
+    assert stored.id in refused(lab, "invalid_observations", correction, "1")
+    assert (
+        submit(lab, "SELECT * REPLACE (24 AS value) FROM sheet", "1", **APPLY)["storedCount"] == 1
+    )
+    assert cells(named) == {("P2", "Height"): ("24", "2024-07-31T09:00:23")}
+
+
+def test_scorings_that_are_seconds_or_hours_apart_stay_apart(breedbase, named):
+    lab = breedbase(named, env=WRITES, defects=Defects.none())
+    for plot, later in (("P2", "00:00:30"), ("p2", "06:00:00")):
+        rows = [
+            f"('{plot}', 'Height', 1, TIMESTAMP '2024-07-31 {one}')" for one in ("00:00", later)
+        ]
+        sql = values(*rows, columns="plot, trait, value, date")
+        assert submit(lab, sql, "1", **APPLY)["storedCount"] == 2
+
+
+def test_a_computed_value_is_sent_as_a_plain_decimal(breedbase, named):
+    lab = breedbase(named, env=WRITES)
+    sql = values("('P2', 'Height', 2.3::DOUBLE * 100)", "('p2', 'Height', 1e-5::DOUBLE)")
+    assert submit(lab, sql, "1", **APPLY)["outcome"] == "stored"
+    assert [value for value, _ in cells(named).values()] == ["230", "0.00001"]
