@@ -8,7 +8,8 @@ void check_listing_complete(const PagingHistory& history, std::string_view path,
   const std::int64_t count = deduplicator.listed();
   const std::int64_t distinct = deduplicator.distinct();
   const bool agrees = history.total == count || history.total == distinct;
-  if (deduplicator.options().only_first_page_sent && count == history.first_page_size) {
+  if (deduplicator.options().only_first_page_sent &&
+      (count == history.first_page_size || history.withholds_next_row)) {
     caveats.add(
         {.severity = Severity::missing_rows,
          .kind = "list_ended_early",
@@ -50,7 +51,17 @@ void check_listing_complete(const PagingHistory& history, std::string_view path,
       return;
     }
   }
-  if (history.page_failed || agrees) return;
+  if (history.page_failed) return;
+  // A row that is deleted midway moves the later ones up, so one may slip onto a page already read.
+  if (agrees && history.first_total > count) {
+    caveats.add(
+        {.severity = Severity::missing_rows,
+         .kind = "list_ended_early",
+         .text = fmt::format("{}: the server's totalCount fell from {} to {} while its pages "
+                             "were read, so rows may be missing. Call again.",
+                             path, *history.first_total, count)});
+  }
+  if (agrees) return;
   if (deduplicator.overlapped() || history.total > count) {
     caveats.add(
         {.severity = Severity::missing_rows,

@@ -13,6 +13,7 @@ namespace labport::brapi {
 struct PagingHistory {
   std::int64_t first_page_size = 0;  // The pageSize that was asked of the first page.
   std::int64_t full_page_rows = 0;   // How many rows the server puts in a full page.
+  std::optional<std::int64_t> first_total;
   bool by_token = false;
   bool has_token_key = false;  // The server sends a `nextPageToken` key, even an empty one.
 
@@ -21,8 +22,9 @@ struct PagingHistory {
   std::optional<std::int64_t> reported_size;
   std::int64_t last_page_rows = 0;
 
-  bool total_changed = false;                 // Pages have stated different totals.
-  bool page_failed = false;                   // A page failed, and is recorded as missing.
+  bool total_changed = false;       // Pages have stated different totals.
+  bool page_failed = false;         // A page failed, and is recorded as missing.
+  bool withholds_next_row = false;  // The server counts a row past the last, but does not send it.
   std::optional<std::int64_t> repeated_page;  // The page that ended the list by repeating rows.
 };
 

@@ -101,7 +101,7 @@ class ListWalk {
     history_.full_page_rows = first_pages.first.row_count();
     results_id_ = first_pages.first.results_id;
     history_.by_token = !first_pages.first.next_token().empty();
-    history_.total = first_pages.first.total();
+    history_.total = history_.first_total = first_pages.first.total();
     const json::value& pagination =
         member(first_pages.first.reply.envelope, {"metadata", "pagination"});
     history_.has_token_key =
@@ -118,14 +118,33 @@ class ListWalk {
       if (!history_.by_token) prefetch(next_to_consume_);
       more = TRY(consume_page(std::move(page)));
     }
-    if (!wants_no_more(deduplicator_))
+    if (!wants_no_more(deduplicator_)) {
+      history_.withholds_next_row = withholds_next_row();
       check_listing_complete(history_, listing_.path, deduplicator_);
+    }
     deduplicator_.end_listing(history_.total);
     return {};
   }
 
  private:
   [[nodiscard]] std::int64_t received() const { return deduplicator_.listed(); }
+
+  // For a server that sends one page only, and may have capped that. The total of each of its pages
+  // may count just that page's rows, so a page of the one next row shows whether there is such a
+  // row.
+  [[nodiscard]] bool withholds_next_row() const {
+    const std::int64_t count = received();
+    const bool may_be_capped = count % 50 == 0 || history_.reported_size == count;
+    if (!deduplicator_.options().only_first_page_sent || !may_be_capped || count < 2 ||
+        count != history_.full_page_rows || history_.total != count) {
+      return false;
+    }
+    const Result<ListPage> next = source_.fetch(
+        listing_,
+        {.number = count, .size = 1, .results_id = results_id_, .kind = RequestKind::best_effort},
+        work_);
+    return next && next->total() == 1;
+  }
 
   // Starts page `needed`, and those after it that probably exist.
   void prefetch(std::int64_t needed) {

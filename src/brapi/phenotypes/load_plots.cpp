@@ -29,7 +29,13 @@ class PlotLoader {
     variables_.prefetch(found_.ids.front());
     TRY(parallel_for(count, connection_.limits().concurrency,
                      [&](std::size_t position) { return load_study(position); }));
-    if (read_errors_.size() == count) return std::unexpected(read_errors_.front());
+    if (read_errors_.size() == count) {
+      // Some servers answer a name that is given for an id with a 500.
+      if (status_of(read_errors_.front()) == 500 && studies_.of(found_.ids.front()).absent)
+        return fail(kStudyNotFound, "The server has no study with the id {}.",
+                    quote(found_.ids.front()));
+      return std::unexpected(read_errors_.front());
+    }
     TRY(report_empty_studies());
     loaded_.counts = TRY(table_.finish(loaded_.caveats));
     // The look-ups take a cancellation for one more failure.

@@ -1,6 +1,7 @@
 // The brapi_find tools, except that for genotype calls: their arguments, and the filter of each.
 #include <algorithm>
 
+#include "base/dates.h"
 #include "base/text.h"
 #include "brapi/query/filter_expansion.h"
 #include "brapi/query/germplasm_text.h"
@@ -257,6 +258,24 @@ Result<void> limit_unscoped(const brapi::Connection& connection, brapi::RowQuery
   return {};
 }
 
+// A server judges the times that it is sent. One that is applied here has to be understood here.
+Result<void> check_local_time_bounds(const brapi::Dialect& dialect, const brapi::RowQuery& query) {
+  for (const brapi::Filter& filter : query.filters) {
+    if (!filter.key.starts_with("observationTimeStampRange") ||
+        !dialect.ignores_filter(query.entity, filter.key)) {
+      continue;
+    }
+    if (const std::string& time = filter.values.front();
+        time.size() < kDayLength || !parse_iso_date(time)) {
+      return fail(kInvalidArguments,
+                  "The time {} is not an ISO 8601 day or time, such as 2024-07-31 or "
+                  "2024-07-31T09:30:00Z.",
+                  quote(time));
+    }
+  }
+  return {};
+}
+
 FindRequest request_for(const FindObservationArgs& args) {
   FindRequest request =
       request_of(kObservations, args,
@@ -278,6 +297,7 @@ FindRequest request_for(const FindObservationArgs& args) {
                   {"season"}});
   request.prepare = [](const brapi::Connection& connection, brapi::RowQuery& query,
                        Caveats& caveats, const Work& work) -> Result<bool> {
+    TRY(check_local_time_bounds(connection.dialect(), query));
     if (!TRY(expand_observation_filters(connection, query, caveats, work))) return false;
     TRY(limit_unscoped(connection, query, work));
     return true;

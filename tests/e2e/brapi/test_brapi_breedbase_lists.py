@@ -1,5 +1,7 @@
 """Lists that Breedbase sends short or unfiltered, with its defects on and off."""
 
+from dataclasses import replace
+
 import pytest
 from brapi_fixtures import truncated, warned
 from breedbase import Database, Defects, generated
@@ -240,3 +242,39 @@ def test_variables_by_name(lab_of):
         lab_of(db), "find_variables", "observationVariableDbId", variableNames=["Trait 1"]
     )
     assert found == [db.variable("trait 1").id]
+
+
+@pytest.mark.parametrize("variants", [100, 150, 250])
+def test_variants_past_a_capped_page_come_or_are_called_missing(lab_of, variants):
+    lab = lab_of(generated(studies=1, lines=2, variants=variants))
+    uncapped = lab.remote.query_of
+    lab.remote.query_of = lambda asked: replace(
+        uncapped(asked), size=min(uncapped(asked).size, 100)
+    )
+    sent = 100 if lab.remote.defects.later_variant_pages_empty else variants
+    result = lab.call("find_variants")
+    assert (len(lab.column(result, "variantDbId")), truncated(result)) == (sent, sent < variants)
+
+
+def test_a_plot_that_is_deleted_midway_makes_the_list_incomplete(lab_of):
+    db = generated(studies=1)
+    lab, study = lab_of(db, env={"BRAPI_PAGE_SIZE": 10}), db.study("synthetic_0")
+    answer = lab.remote.answer
+
+    def delete_after_the_first_page(request):
+        reply = answer(request)
+        if request.path == "/observationunits" and request.query["page"] == ["0"]:
+            del study.units[0]
+        return reply
+
+    lab.remote.answer = delete_after_the_first_page
+    result = lab.call("load_plots", studies=[study.id])
+    assert truncated(result) and warned(result, "fell from 24 to 23")
+
+
+def test_a_misspelt_time_or_study_is_named_as_the_cause(breedbase):
+    lab = breedbase()
+    assert "7/11/2023" in lab.fails(
+        "invalid_arguments", "find_observations", timestampTo="7/11/2023"
+    )
+    assert "synthetic_0" in lab.fails("study_not_found", "load_plots", studies=["synthetic_0"])
