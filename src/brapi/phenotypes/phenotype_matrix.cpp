@@ -47,13 +47,33 @@ std::optional<std::int64_t> number_in_code(std::string_view code) {
   return parse_integer(code.substr(std::min(code.find_first_of("0123456789"), code.size())));
 }
 
+// Whether the study states no replicates, and its blocks are complete ones, which are its
+// replicates: no line is twice in a block under one treatment, and most are in all of them.
+bool blocks_are_replicates(const StudyObservations& study) {
+  std::set<std::string_view> blocks;
+  std::map<std::array<std::string_view, 2>, std::set<std::string_view>> blocks_by_entry;
+  for (const ObservationUnit& unit : study.units) {
+    if (!unit.replicate.empty()) return false;
+    if (unit.level_or_plot() != kPlotLevel) continue;
+    if (unit.block.empty() ||
+        !blocks_by_entry[{unit.germplasm, unit.treatment}].insert(unit.block).second) {
+      return false;
+    }
+    blocks.insert(unit.block);
+  }
+  const auto in_all = std::ranges::count(blocks_by_entry | std::views::values, blocks);
+  return 2 * in_all > std::ssize(blocks_by_entry);
+}
+
 // Each unit's replicate as a number. Codes that hold no distinct numbers are numbered in their
 // order. Where a study states no replicates, the units that are alike in line, level and treatment
 // are numbered as they were listed.
 std::vector<Cell> replicate_indexes_of(const StudyObservations& study) {
+  const auto stated =
+      blocks_are_replicates(study) ? &ObservationUnit::block : &ObservationUnit::replicate;
   std::map<std::string_view, std::int64_t> indexes;
   for (const ObservationUnit& unit : study.units) {
-    if (!unit.replicate.empty()) indexes[unit.replicate];
+    if (!(unit.*stated).empty()) indexes[unit.*stated];
   }
   std::set<std::int64_t> numbers;
   for (const std::string_view code : indexes | std::views::keys) {
@@ -69,7 +89,7 @@ std::vector<Cell> replicate_indexes_of(const StudyObservations& study) {
     if (indexes.empty()) {
       cells.emplace_back(++alike[{unit.germplasm, unit.level, unit.treatment}]);
     } else {
-      cells.push_back(unit.replicate.empty() ? Cell() : Cell(indexes.at(unit.replicate)));
+      cells.push_back((unit.*stated).empty() ? Cell() : Cell(indexes.at(unit.*stated)));
     }
   }
   return cells;

@@ -67,6 +67,14 @@ void ValueCounts::report(std::string_view variable, const Scale& scale,
                              texts, variable, quote(example_text)),
          .columns = columns});
   }
+  if (numbers > 0 && scale.type == ScaleType::other && !scale.categories.empty()) {
+    caveats.add({.kind = "untyped_categories",
+                 .text = fmt::format("{} has categories, and the server does not say whether they "
+                                     "are ordered. Their codes are taken as numbers, whose mean is "
+                                     "meaningless if they only name kinds, such as colours.",
+                                     variable),
+                 .columns = columns});
+  }
   if (texts > 0 && scale.type == ScaleType::nominal && parse_finite(example_text)) {
     caveats.add({.kind = "nominal_codes",
                  .text = fmt::format("{} is nominal: its values are codes, which have no mean, and "

@@ -211,3 +211,21 @@ def test_breedbase_figures_are_those_of_its_database(breedbase, defects):
         (line, f"{name} ({day + ' ' if day else ''}{treatment})"): (mean, n)
         for name, day, treatment, mean, n in summary
     } == {key: cell for key, cell in expected.items() if key[0] == line}
+
+
+def test_complete_blocks_are_the_replicates_of_a_study_that_states_none(breeder, build):
+    for line, block in (("A", 2), ("B", 1), ("A", 1), ("B", 2)):
+        build.plot("s", line, {"yield": str(block)}, block=block)
+    build.study("alpha")
+    for line, block in (("A", 7), ("A", 8), ("B", 9), ("B", 7)):
+        build.plot("alpha", line, {"yield": "5"}, block=block)
+    lab, columns = breeder(build.data), "DISTINCT replicateIndex::INT, numericValue"
+    assert long(lab, columns) == [(1, 1), (2, 2)]
+    assert long(lab, columns, ["alpha"]) == [(1, 5), (2, 5)]
+
+
+def test_a_mean_of_codes_that_may_be_nominal_says_so(breeder, build):
+    colours = {"categories": [{"value": "1=white"}, {"value": "3=purple"}]}
+    build.variable("colour", scale={"dataType": "Text", "validValues": colours})
+    build.plot("s", "A", {"colour": "3"})
+    assert warned(matrix(breeder(build.data))[0], "colour", "whether they are ordered")
