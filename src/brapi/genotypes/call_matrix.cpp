@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <set>
 
 #include "base/key_hash.h"
 #include "base/text.h"
@@ -176,6 +177,22 @@ Result<CallMatrix> fetch_call_matrix(const Connection& connection, const CallQue
                           .variant = std::bind_front(&CallMatrixBuilder::add_variant, &builder)};
   const FetchedCalls found = TRY(find_calls(connection, query, takers, work));
   return std::move(builder).finish(found);
+}
+
+void remove_other_germplasm(CallMatrix& matrix, const std::vector<std::string>& germplasm) {
+  if (germplasm.empty()) return;
+  const std::set<std::string_view> wanted(germplasm.begin(), germplasm.end());
+  std::vector<bool> is_kept;
+  is_kept.reserve(matrix.call_sets.size());
+  for (const CallSet& call_set : matrix.call_sets)
+    is_kept.push_back(call_set.germplasm.empty() || wanted.contains(call_set.germplasm));
+  const auto others = std::ranges::count(is_kept, false);
+  if (others == 0) return;
+  matrix.caveats.warn(fmt::format(
+      "The server also sent {} call sets of other germplasm, which were left out.", others));
+  keep_marked(matrix.call_sets, is_kept);
+  for (VariantRow& variant : matrix.variants) keep_marked(variant.calls, is_kept);
+  if (matrix.call_sets.empty()) matrix.variants.clear();
 }
 
 void remove_partly_fetched(CallMatrix& matrix) {

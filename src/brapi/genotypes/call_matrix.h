@@ -42,6 +42,11 @@ struct CallMatrix {
                                                    const CallQuery& query, std::size_t max_variants,
                                                    const Work& work);
 
+// Removes the call sets whose line is known and is none of `germplasm`, unless that is empty. A
+// server may ignore the filter, which shows only once fetch_call_set_germplasm() has read the
+// samples.
+void remove_other_germplasm(CallMatrix& matrix, const std::vector<std::string>& germplasm);
+
 // For a form in which every cell needs a value. If calls failed to come, this removes the variants
 // that lack any, or the call sets if that keeps more, and says so in the caveats. Otherwise such
 // calls would pass for missing genotypes.

@@ -1,7 +1,6 @@
 #include "brapi/genotypes/call_reading.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "base/text.h"
 #include "brapi/reasons.h"
@@ -14,15 +13,18 @@ struct SpellingShape {
   std::size_t alleles = 0;  // 0 if none was called.
   bool is_homozygote = false;
   std::optional<double> number;  // If it is one number.
+  bool is_decimal = false;       // That number is written as 1.8 or 1.0 is, so it is no allele.
 };
 
 SpellingShape shape_of(std::string_view call, const CallFormat& format) {
   if (is_uncalled(call, format)) return {};
   const std::vector<std::string_view> alleles = split_call(call, format).alleles;
+  const std::optional<double> number = alleles.size() == 1 ? parse_finite(call) : std::nullopt;
   return {.alleles = alleles.size(),
           .is_homozygote =
               alleles.size() > 1 && std::ranges::count(alleles, alleles[0]) == std::ssize(alleles),
-          .number = parse_finite(call)};
+          .number = number,
+          .is_decimal = number && !parse_integer(call)};
 }
 
 // What the calls of a matrix show together.
@@ -31,9 +33,10 @@ struct CallSurvey {
   bool has_several_alleles = false;        // In one call.
   bool has_written_out_homozygote = false;
   bool has_only_numbers = true;
-  bool has_fraction = false;
+  bool has_decimal = false;
   std::optional<double> largest_number;
   const VariantRow* lacks_numbered_allele = nullptr;  // A variant with a number past its alleles.
+  std::size_t surely_lacking = 0;  // How many such variants list their alternate alleles.
 };
 
 CallSurvey survey_calls(const CallMatrix& matrix) {
@@ -54,28 +57,33 @@ CallSurvey survey_calls(const CallMatrix& matrix) {
     // Where the alleles are not known, most variants have two.
     if (largest > static_cast<double>(std::max<std::size_t>(alternates, 1)))
       survey.lacks_numbered_allele = &variant;
+    if (alternates > 0 && largest > static_cast<double>(alternates)) ++survey.surely_lacking;
   }
   for (const SpellingShape& shape : shapes) {
     survey.has_several_alleles = survey.has_several_alleles || shape.alleles > 1;
     survey.has_written_out_homozygote = survey.has_written_out_homozygote || shape.is_homozygote;
     survey.has_only_numbers = survey.has_only_numbers && (shape.alleles == 0 || shape.number);
-    survey.has_fraction =
-        survey.has_fraction || (shape.number && *shape.number != std::floor(*shape.number));
+    survey.has_decimal = survey.has_decimal || shape.is_decimal;
   }
   return survey;
 }
 
-// Numbers are dosages only where the dialect or the user says so, or where one has a fraction.
+// Numbers are dosages only where the dialect or the user says so, or where they cannot be alleles.
 Result<bool> are_numbers_dosages(const CallMatrix& matrix, const CallSurvey& survey,
                                  const Dialect& dialect, const DecodeOptions& options) {
   if (!survey.largest_number) return false;
   if (dialect.calls_are_dosages) return true;
-  if (!survey.has_only_numbers || matrix.format.expandHomozygotes == false) return false;
-  if (survey.has_fraction) return true;
+  if (!survey.has_only_numbers) return false;
+  if (survey.has_decimal) return true;
+  if (matrix.format.expandHomozygotes == false)
+    return options.dosage_allele && survey.lacks_numbered_allele != nullptr;
   // The allele matrix was asked for its GT table, so its numbers are alleles wherever they can be.
   if (survey.lacks_numbered_allele == nullptr)
     return options.dosage_allele && !matrix.from_allele_matrix;
-  if (options.dosage_allele) return true;
+  // A few variants may only have a list of alleles that is out of date.
+  constexpr std::size_t kOneIn = 10;
+  if (options.dosage_allele || survey.surely_lacking * kOneIn >= matrix.variants.size())
+    return true;
   return fail(kDosageAlleleUnknown,
               "Each call is one number, and {} has one that is none of its known alleles. They may "
               "be dosages, but the server does not say so.",
@@ -91,8 +99,8 @@ Result<void> choose_dosage_reading(CallReading& reading, double largest,
   if (!options.dosage_allele) {
     caveats.warn(
         "The server sent dosages without saying which allele they count. They are as sent, which "
-        "by "
-        "VCF's convention is assumed to be the alternate allele. No genotype was made from them: "
+        "by VCF's convention is assumed to be the alternate allele. No genotype was made from "
+        "them: "
         "pass dosageAllele for that.");
     reading.dosage_error = fail(kDosageAlleleUnknown,
                                 "The server sent dosages without saying which allele they count.")

@@ -1,6 +1,9 @@
 #include "brapi/genotypes/call_spelling.h"
 
 #include <algorithm>
+#include <array>
+#include <boost/algorithm/string/erase.hpp>
+#include <utility>
 
 #include "base/text.h"
 #include "brapi/row_fields.h"
@@ -31,6 +34,11 @@ std::string text_of_call(const json::object& row) {
 
 std::string standard_spelling(std::string_view call, const Dialect& dialect) {
   std::string text(trim(call));
+  if (dialect.omits_uncalled_alleles) {
+    // A KASP upload has a whole "./." for each uncalled allele.
+    boost::erase_all(text, "./.,");
+    boost::erase_all(text, ",./.");
+  }
   // Numbers with commas between are no genotype: they may be a dosage for each alternate allele.
   if (text.find_first_not_of("0123456789.,") != std::string::npos)
     std::ranges::replace(text, kToleratedQuirks.allele_separator, '/');
@@ -48,30 +56,42 @@ void warn_if_dosage(std::string_view call, const Dialect& dialect, Caveats& cave
 }
 
 SplitCall split_call(std::string_view call, const CallFormat& format) {
-  if (is_unknown_allele(call, format)) return {.alleles = {call}};
   const std::string unphased = format.sepUnphased.value_or("/");
   const std::string phased = format.sepPhased.value_or("|");
-  const std::string separators = "/|" + unphased + phased;
-  SplitCall split{.phased = true};
-  for (;;) {
-    const std::size_t end = call.find_first_of(separators);
-    split.alleles.push_back(trim(call.substr(0, end)));
-    if (end == std::string_view::npos) break;
-    const char mark = call[end];
-    split.phased =
-        split.phased && (mark == '|' || phased.contains(mark)) && !unphased.contains(mark);
-    call.remove_prefix(end + 1);
+  SplitCall split;
+  if (unphased.empty() && call.size() > 1 &&
+      call.find_first_not_of("0123456789") == std::string_view::npos) {
+    for (std::size_t at = 0; at < call.size(); ++at) split.alleles.push_back(call.substr(at, 1));
+    return split;
   }
-  split.phased = split.phased && split.alleles.size() > 1;
+  const std::array<std::string_view, 4> separators{unphased, phased, "/", "|"};
+  bool has_unphased = false;
+  for (std::size_t at = 0; at < call.size();) {
+    std::string_view longest;
+    for (const std::string_view one : separators) {
+      if (one.size() > longest.size() && call.substr(at).starts_with(one)) longest = one;
+    }
+    if (longest.empty()) {
+      ++at;
+      continue;
+    }
+    has_unphased = has_unphased || longest == unphased || (longest == "/" && phased != "/");
+    split.alleles.push_back(trim(call.substr(0, at)));
+    call.remove_prefix(std::exchange(at, 0) + longest.size());
+  }
+  split.phased = !split.alleles.empty() && !has_unphased;
+  split.alleles.push_back(trim(call));
   return split;
 }
 
 bool is_unknown_allele(std::string_view allele, const CallFormat& format) {
-  return is_missing(allele) || allele == "-1" || allele == "N" || allele == "NN" ||
+  constexpr auto kMarks = std::to_array<std::string_view>({"-1", "N", "NN", "--", "?", "??"});
+  return is_missing(allele) || std::ranges::contains(kMarks, allele) ||
          allele == format.unknownString;
 }
 
 bool is_uncalled(std::string_view call, const CallFormat& format) {
+  if (is_unknown_allele(call, format)) return true;
   return std::ranges::all_of(split_call(call, format).alleles, [&](std::string_view allele) {
     return is_unknown_allele(allele, format);
   });

@@ -30,6 +30,14 @@ class SiteAlleles {
 
   [[nodiscard]] bool has_reference() const { return !site_.reference.empty(); }
 
+  // VCF has N for the reference of a structural variant, and of some indels. N is then that allele,
+  // and no mark for an uncalled one. A server that leaves those out has no such mark.
+  [[nodiscard]] bool has_allele_n(const CallFormat& format, const CallReading& reading) const {
+    const auto is_symbol = [](const std::string& allele) { return allele.starts_with('<'); };
+    return site_.reference == "N" && format.unknownString != "N" &&
+           (reading.uncalled_alleles_omitted || std::ranges::any_of(site_.alternates, is_symbol));
+  }
+
   // Nothing if the text is no allele of this variant.
   std::optional<int> number_of(std::string_view allele) {
     std::vector<std::string>& alternates = site_.alternates;
@@ -107,7 +115,11 @@ void restore_uncalled_alleles(std::vector<int>& alleles, std::size_t ploidy) {
 
 DecodedCall decode_call(std::string_view call, std::size_t ploidy, const CallFormat& format,
                         const CallReading& reading, SiteAlleles& site) {
-  if (is_unknown_allele(call, format)) return {};
+  const bool has_allele_n = site.has_allele_n(format, reading);
+  const auto is_unknown = [&](std::string_view text) {
+    return is_unknown_allele(text, format) && (!has_allele_n || (text != "N" && text != "N/A"));
+  };
+  if (is_unknown(call)) return {};
   if (const std::optional<double> number = parse_finite(call);
       number && reading.numbers_are_dosages)
     return decode_dosage(*number, reading, site);
@@ -116,7 +128,7 @@ DecodedCall decode_call(std::string_view call, std::size_t ploidy, const CallFor
   DecodedCall decoded{.genotype = {.phased = split.phased}};
   std::vector<int>& alleles = decoded.genotype.alleles;
   for (const std::string_view allele : split.alleles) {
-    const bool uncalled = is_unknown_allele(allele, format);
+    const bool uncalled = is_unknown(allele);
     const std::optional<int> number = uncalled ? Genotype::kUnknown : site.number_of(allele);
     alleles.push_back(number.value_or(Genotype::kUnknown));
     if (!number) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <map>
+#include <ranges>
 
 #include "base/text.h"
 #include "brapi/lookup_caveats.h"
@@ -13,6 +14,7 @@ namespace {
 
 constexpr std::size_t kMostVariantsAskedById = 10'000;
 constexpr std::size_t kSamplesAskedAtOnce = 1000;
+constexpr std::size_t kMostSamplesAskedOneByOne = 50;
 constexpr std::size_t kLargestCallSetPage = 100'000;
 
 template <class Item>
@@ -45,19 +47,27 @@ Result<Caveats> look_up(const Connection& connection, const RowQuery& query,
 
 using CallSetsBySample = std::map<std::string, std::vector<CallSet*>>;
 
-Result<Caveats> fetch_sample_germplasm(const Connection& connection,
-                                       const CallSetsBySample& samples, const Work& work) {
+Result<Caveats> fetch_sample_germplasm(const Connection& connection, CallSetsBySample samples,
+                                       const Work& work) {
   const auto take = [&](const json::object& row) {
     const auto sample = samples.find(text_at(row, "sampleDbId"));
     if (sample == samples.end()) return;
     for (CallSet* call_set : sample->second) call_set->germplasm = text_at(row, "germplasmDbId");
+    samples.erase(sample);
   };
+  // A GET names one sample, so the server's whole list takes far fewer requests.
+  if (samples.size() > kMostSamplesAskedOneByOne && !connection.can_search("samples")) {
+    RowQuery all = query_for("samples", {});
+    all.max_rows = std::max(connection.limits().max_rows, samples.size());
+    TRY(look_up(connection, all, take, work));
+  }
   Caveats causes;
-  for (auto sample = samples.begin(); sample != samples.end() && causes.empty();) {
+  while (!samples.empty() && causes.empty()) {
     json::array ids;
-    for (; sample != samples.end() && ids.size() < kSamplesAskedAtOnce; ++sample)
-      ids.emplace_back(sample->first);
+    for (const std::string& id : samples | std::views::keys | std::views::take(kSamplesAskedAtOnce))
+      ids.emplace_back(id);
     causes = TRY(look_up(connection, query_for("samples", {{"sampleDbIds", ids}}), take, work));
+    for (const json::value& id : ids) samples.erase(text_of(id));
   }
   return causes;
 }
@@ -124,7 +134,7 @@ Result<void> fetch_call_set_germplasm(const Connection& connection, const std::s
     }
   };
   Caveats causes = TRY(look_up(connection, query, take, work.silent()));
-  causes.append(TRY(fetch_sample_germplasm(connection, samples, work.silent())));
+  causes.append(TRY(fetch_sample_germplasm(connection, std::move(samples), work.silent())));
   const auto unknown = std::ranges::count(matrix.call_sets, "", &CallSet::germplasm);
   if (unknown == 0) return {};
   std::string text = fmt::format(

@@ -24,7 +24,8 @@ std::vector<std::string> alternates_in(const json::object& variant) {
 
 // Whether the variants' names show that their starts count from 0 after all, as they would once a
 // server is mended. Many SNPs are named for their position, as S1_1000 is. Names of other variants
-// may be a base away from it.
+// may be a base away from it, and so by chance may a name from an older assembly. So most names of
+// that form must agree.
 bool names_show_start_from_zero(std::span<json::value* const> variants) {
   std::int64_t votes = 0;
   for (const json::value* row : variants) {
@@ -36,10 +37,11 @@ bool names_show_start_from_zero(std::span<json::value* const> variants) {
       continue;
     const std::string id = text_at(variant, "variantDbId");
     const std::string chromosome = text_at(variant, "referenceName");
-    const bool named_from_zero =
-        !chromosome.empty() && id.ends_with(fmt::format("{}_{}", chromosome, *start + 1));
-    if (named_from_zero) ++votes;
-    if (id.ends_with(fmt::format("_{}", *start))) --votes;
+    const std::size_t mark = id.rfind('_');
+    const std::optional<std::int64_t> named =
+        mark == std::string::npos ? std::nullopt : parse_integer(id.substr(mark + 1));
+    const bool names_a_place = !chromosome.empty() && id.substr(0, mark).ends_with(chromosome);
+    if (named && (names_a_place || named == start)) votes += named == *start + 1 ? 1 : -1;
   }
   return votes > 0;
 }

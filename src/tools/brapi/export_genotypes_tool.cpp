@@ -123,6 +123,7 @@ class GenotypeExport {
     if (*args_.format != "matrix-json")
       TRY(fetch_variant_positions(connection_, *args_.variantSetDbId, calls, work_));
     TRY(fetch_call_set_germplasm(connection_, *args_.variantSetDbId, calls, work_));
+    remove_other_germplasm(calls, query.germplasm);
     return calls;
   }
 

@@ -45,6 +45,7 @@ Result<LoadedGenotypes> load_genotypes(BrapiTools& tools, const LoadGenotypesArg
   TRY(fetch_variant_positions(*connection, set, fetched, call.work()));
   const Caveats variant_caveats = fetched.caveats;
   TRY(fetch_call_set_germplasm(*connection, set, fetched, call.work()));
+  remove_other_germplasm(fetched, list_of(args.germplasmDbIds));
   brapi::GenotypeMatrix matrix =
       TRY(decode_genotypes(std::move(fetched), connection->dialect(),
                            decode_options(args.ploidy, args.dosageAllele), call.work()));

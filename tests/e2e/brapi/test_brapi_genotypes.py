@@ -180,6 +180,22 @@ def test_calls_are_read_however_they_are_written(breeder):
     assert calls[1] == "1|0"
 
 
+def test_numbers_that_cannot_be_alleles_are_dosages_as_sent(breeder):
+    lab = breeder(data_with({"m": ("1", 4, ["0", "1", "2", "NA"])}), **BY_CALLS)
+    result = export(lab, "vcf")
+    assert result["vcf"].endswith("\tGT:DS\t.:0\t.:1\t.:2\t.:.\n") and warned(result, "assumed")
+    lab.fails(
+        "dosage_allele_unknown", "export_genotype_matrix", variantSetDbId="diploid", format="plink"
+    )
+    assert export(lab, "vcf", dosageAllele="reference")["vcf"].endswith("\t1/1\t0/1\t0/0\t.\n")
+
+
+def test_one_stray_number_does_not_make_inbred_calls_dosages(breeder):
+    variants = {f"m{n}": ("1", n, ["0", "1", "1", "0" if n else "2"]) for n in range(20)}
+    lab = breeder(data_with(variants), **BY_CALLS)
+    lab.fails("dosage_allele_unknown", "load_genotypes", variantSetDbId="diploid")
+
+
 def test_calls_in_the_form_of_version_2_0(breeder):
     def edit(noun, row):
         if noun == "calls":

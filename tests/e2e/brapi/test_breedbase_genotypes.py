@@ -146,6 +146,15 @@ def test_a_marker_counts_from_one_whatever_its_name(lab_on):
     ] == [4, 99]
 
 
+def test_names_from_an_older_assembly_do_not_shift_positions(lab_on):
+    db = Database()
+    panel = db.add_variant_set("panel", [db.add_germplasm("a")])
+    for pos, name in [(10, "S1_11"), (200, "S1_350"), (3000, "S1_2800")]:
+        panel.add_variant("1", pos, "A", "G", ["0/1"], name=name)
+    found = lab_on(db).call("find_variants", variantSets=[panel.id])["results"]
+    assert sorted(row["end"] for row in found) == [10, 200, 3000]
+
+
 def test_only_dosage_allele_turns_dosages_into_bases(lab_on, tmp_path):
     db, key = with_dosages("0", "1", "2", "1.8", "NA")
     lab = lab_on(db)

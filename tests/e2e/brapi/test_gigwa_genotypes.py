@@ -147,6 +147,36 @@ def test_a_load_has_each_call_with_its_line_and_dosage(gigwa):
     }
 
 
+def test_lines_are_chosen_by_their_samples_where_the_server_ignores_the_filter(gigwa):
+    run = varied_run(count=3)
+    lab = gigwa(run)
+    choose = lab.remote.call_sets_of
+    lab.remote.call_sets_of = lambda asked: choose(asked | {"germplasmDbIds": []})
+    line = {"germplasmDbIds": [gigwa_id("line 2")]}
+    result = lab.call("load_genotypes", variantSetDbId=run.id, **line)
+    assert loaded_calls(lab, result) == {
+        k: v for k, v in calls_of(run).items() if k[1] == gigwa_id(3)
+    }
+    assert export(lab, run, **line)["rowCount"] == 1
+
+
+def test_samples_are_not_asked_for_one_by_one(gigwa):
+    run = synthetic_run(2, 300)
+    lab = gigwa(run)
+    services, answer = lab.remote.services(), lab.remote.answer
+    del services["search/samples"]
+    lab.remote.services = lambda: services | {"samples": ["GET"]}
+    lab.remote.answer = lambda one: (
+        lab.remote.search_samples(lab.remote.as_search(one))
+        if one.path == "/samples"
+        else answer(one)
+    )
+    result = lab.call("load_genotypes", variantSetDbId=run.id)
+    sql = "SELECT count(DISTINCT germplasmDbId)::INT AS n FROM t"
+    assert lab.query(result["calls"], sql) == [{"n": 300}]
+    assert sum(one.path == "/samples" for one in lab.remote.seen) < 10
+
+
 @pytest.mark.parametrize("expands", [True, False])
 def test_inbred_lines_are_homozygous_and_never_dosages(gigwa, expands):
     run = Run("inbred", ["a", "b", "c"], [Marker("m", "1", 5, "AGT", ("0/0", "1/1", "2/2"))])

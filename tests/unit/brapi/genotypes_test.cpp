@@ -204,6 +204,47 @@ TEST(Calls, BasesHaveNoDosageWithoutTheReference) {
   for (const Genotype& genotype : matrix.genotypes) EXPECT_FALSE(genotype.dosage);
 }
 
+TEST(Calls, ASeparatorMayHaveAnyLength) {
+  const auto read = [](const Texts& calls, brapi::CallFormat format) {
+    CallMatrix matrix = one_variant({"A", "G"}, calls, "spec");
+    matrix.format = std::move(format);
+    return genotype_texts(value_of(decode_genotypes(matrix, dialect_named("spec"), {}, {})));
+  };
+  brapi::CallFormat format;
+  format.sepPhased.emplace("||");
+  format.sepUnphased.emplace(" / ");
+  EXPECT_THAT(read({"0 / 1", "1||0"}, format), ElementsAre("0/1", "1|0"));
+  format.sepUnphased.emplace("");
+  EXPECT_THAT(read({"01", "00", "11"}, format), ElementsAre("0/1", "0/0", "1/1"));
+}
+
+TEST(Calls, NIsAnAlleleWhereItIsTheReference) {
+  EXPECT_THAT(genotype_texts(decoded_matrix({"N", "<DEL>"}, {"N/N", "N/<DEL>"}, "spec")),
+              ElementsAre("0/0", "0/1"));
+  EXPECT_THAT(genotype_texts(decoded_matrix({"N", "A"}, {"N,N", "N,A", "N", ""}, "breedbase")),
+              ElementsAre("0/0", "0/1", "0/.", "./."));
+  EXPECT_THAT(genotype_texts(decoded_matrix({"A", "G"}, {"N/N", "N/A", "G/G"}, "spec")),
+              ElementsAre("./.", ".", "1/1"));
+}
+
+TEST(Calls, AnArraysNoCallIsMissingAndNoLoss) {
+  const GenotypeMatrix matrix = decoded_matrix({"A", "G"}, {"AG", "--", "??"}, "spec");
+  EXPECT_THAT(genotype_texts(matrix), ElementsAre("0/1", ".", "."));
+  EXPECT_FALSE(matrix.caveats.incomplete());
+}
+
+TEST(Calls, AnUncalledKaspAlleleAddsNoPloidy) {
+  EXPECT_THAT(
+      genotype_texts(decoded_matrix({"A", "G"}, {"A,./.", "./.,G", "./.,./."}, "breedbase")),
+      ElementsAre("0/.", "1/.", "./."));
+}
+
+TEST(Calls, ANumberWithADecimalPointIsADosage) {
+  const GenotypeMatrix matrix = decoded_matrix({"A", "G"}, {"0.0", "1.0"}, "spec");
+  EXPECT_EQ(matrix.genotypes[matrix.variants[0].calls[1]].dosage, 1);
+  EXPECT_THAT(genotype_texts(matrix), ElementsAre(".", "."));
+}
+
 TEST(Calls, APartlyPhasedCallIsUnphased) {
   EXPECT_THAT(genotype_texts(decoded_matrix({"A", "G"}, {"0|1/1"}, "spec")), ElementsAre("0/1/1"));
 }
