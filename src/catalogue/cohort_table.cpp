@@ -3,6 +3,7 @@
 #include <ranges>
 #include <set>
 
+#include "base/dates.h"
 #include "base/text.h"
 #include "catalogue/nearest_values.h"
 #include "catalogue/problem_list.h"
@@ -18,6 +19,14 @@ ColumnType column_type(const Field& field) {
   if (field.kind == FieldKind::integer) return ColumnType::integer;
   if (field.kind == FieldKind::real) return ColumnType::real;
   return field.kind == FieldKind::date ? ColumnType::timestamp : ColumnType::text;
+}
+
+// A mapping's `format` may allow any spelling, and labport reads only ISO 8601 and epoch times.
+bool is_readable_date(const Field& field, const json::value& value) {
+  const std::optional<std::string_view> format = string_at(field.options, "format");
+  if (!format) return true;
+  const std::string text = scalar_text(value);
+  return text.empty() || parse_iso_date(text) || (format->contains("epoch") && parse_finite(text));
 }
 
 // Field names that differ only in case must be told apart, because SQL ignores case.
@@ -38,7 +47,7 @@ class TableWriter {
       const Field& field = *chosen.field;
       const bool plain = !field.is_container() && !lists_.contains(&field);
       all.push_back({.name = field.name,
-                     .type = plain ? column_type(field) : ColumnType::text,
+                     .type = plain ? type_of(field) : ColumnType::text,
                      .nested_type = plain ? "" : sql_type(chosen)});
     }
     return all;
@@ -58,9 +67,39 @@ class TableWriter {
     return columns_changed ? Result<void>() : sink.add_row(cells);
   }
 
-  bool columns_changed = false;  // A column has become a list since the rows began.
+  void warn_of_changed_types(Caveats& caveats) const {
+    for (const auto& [field, type] : changed_types_) {
+      caveats.add(
+          {.kind = "column_type_changed",
+           .text = type == ColumnType::real
+                       ? fmt::format(
+                             "{} has fractions, though it is mapped as {}. The table keeps them, "
+                             "but a SQON and statistics see them cut off.",
+                             field->name, field->type)
+                       : fmt::format(
+                             "{} has dates in the format {}, so it is text. Read it with strptime.",
+                             field->name, scalar_text(member(field->options, "format"))),
+           .columns = {field->name}});
+    }
+  }
+
+  // Since the rows began, a column has become a list or has changed its type.
+  bool columns_changed = false;
 
  private:
+  [[nodiscard]] ColumnType type_of(const Field& field) const {
+    const auto changed = changed_types_.find(&field);
+    return changed != changed_types_.end() ? changed->second : column_type(field);
+  }
+
+  // Gives the field's column another type if its own would lose `value`.
+  void make_room(const Field& field, const json::value& value) {
+    const bool is_cut = field.kind == FieldKind::integer && has_fraction(value);
+    if (!is_cut && (field.kind != FieldKind::date || is_readable_date(field, value))) return;
+    if (changed_types_.emplace(&field, is_cut ? ColumnType::real : ColumnType::text).second)
+      columns_changed = true;
+  }
+
   void prepare(const Selection& selection) {
     for (const auto& [field, children] : selection) {
       if (field->kind == FieldKind::nested || field->is_array == true) lists_.insert(field);
@@ -70,7 +109,7 @@ class TableWriter {
   }
 
   [[nodiscard]] std::string sql_type(const SelectedField& chosen) const {
-    std::string type(db::sql_type(column_type(*chosen.field)));
+    std::string type(db::sql_type(type_of(*chosen.field)));
     if (chosen.field->is_container()) {
       std::vector<std::string> members = names_.at(chosen.field);
       for (std::size_t i = 0; i < members.size(); ++i) {
@@ -92,11 +131,13 @@ class TableWriter {
       }
       return members;
     }
-    if (field.is_textual()) return json::string(scalar_text(value));
+    make_room(field, value);
+    const ColumnType type = type_of(field);
+    if (type == ColumnType::text) return json::string(scalar_text(value));
     const std::optional<std::int64_t> rank = TRY(stored_rank(field, value));
     if (!rank) return json::value();
     if (field.kind == FieldKind::boolean) return json::value(*rank != 0);
-    if (field.kind == FieldKind::integer) return json::value(*rank);
+    if (type == ColumnType::integer) return json::value(*rank);
     if (field.kind == FieldKind::date) return json::string(date_of_rank(field, *rank));
     // The number as the document wrote it, not rounded to the field's float type.
     return json::value(parse_finite(scalar_text(value)).value_or(real_of_rank(*rank)));
@@ -116,6 +157,7 @@ class TableWriter {
 
   const Selection& selection_;
   std::set<const Field*> lists_;
+  std::map<const Field*, ColumnType> changed_types_;
   std::map<const Field*, std::vector<std::string>> names_;
 };
 
@@ -192,6 +234,7 @@ Result<Caveats> write_cohort(const Cohort& cohort, const Index& index,
   } while (writer.columns_changed);
   Caveats all = index.caveats;
   all.append(scanned);
+  writer.warn_of_changed_types(all);
   all.append(cohort.caveats);
   TRY(check_listed_values(index, cohort.search.filter, all, work));
   TRY(warn_of_valueless_matches(index, cohort.search.filter, all, work));

@@ -56,6 +56,7 @@ struct Field {
   std::optional<std::size_t> longest_in_subfield;
   IndexAgreement agreement = IndexAgreement::same;
   std::optional<std::pair<double, double>> range_of_every_index;  // If widened: what all can hold.
+  bool indexed_without_fractions = false;  // It is a `double` that a cluster has indexed as `long`.
 
   bool key_as_written = false;  // Results show its key as it is, not as GraphQL would.
 

@@ -168,6 +168,11 @@ Result<std::optional<std::int64_t>> stored_rank(const Field& field, const json::
   return rank_of_real(factor > 0 ? std::floor((number * factor) + 0.5) / factor : number);
 }
 
+bool has_fraction(const json::value& value) {
+  const std::optional<double> number = number_in(value);
+  return number && *number != std::floor(*number);
+}
+
 double real_of_rank(std::int64_t rank) { return std::bit_cast<double>(flip_if_negative(rank)); }
 
 double number_of_rank(const Field& field, std::int64_t rank) {

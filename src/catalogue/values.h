@@ -27,6 +27,9 @@ struct Operand {
 [[nodiscard]] Result<std::optional<std::int64_t>> stored_rank(const Field& field,
                                                               const json::value& value);
 
+// Whether `value` is a number that an integer field would cut short.
+[[nodiscard]] bool has_fraction(const json::value& value);
+
 [[nodiscard]] double real_of_rank(std::int64_t rank);
 // For a date, its milliseconds.
 [[nodiscard]] double number_of_rank(const Field& field, std::int64_t rank);

@@ -50,6 +50,11 @@ Result<std::optional<ClusterGap>> ClusterGaps::find(const Search& search, const 
                   "catalogues.",
                   field.name);
     }
+    if (field.indexed_without_fractions) {
+      if (gap.why.empty())
+        gap.why = fmt::format("The cluster has cut the fractions off {}.", field.name);
+      return true;
+    }
     if (field.agreement == IndexAgreement::different || out_of_range) {
       if (gap.why.empty()) gap.why = fmt::format("The indices map {} differently.", field.name);
       return true;

@@ -1,7 +1,8 @@
 // The searches that a cluster would answer wrongly or not at all, and which labport answers from a
-// copy of the documents instead. There are three causes: the indices behind an alias map a field
-// differently, a keyword subfield has left out values that are longer than its `ignore_above`, or a
-// `constant_keyword` is counted or sorted, which OpenSearch does by the name of its index.
+// copy of the documents instead. There are four causes: the indices behind an alias map a field
+// differently, a `long` has lost its fractions, a keyword subfield has left out values that are
+// longer than its `ignore_above`, or a `constant_keyword` is counted or sorted, which OpenSearch
+// does by the name of its index.
 #pragma once
 
 #include <map>

@@ -6,6 +6,7 @@
 #include "catalogue/derived_fields.h"
 #include "catalogue/mapping.h"
 #include "catalogue/opensearch/cluster_gaps.h"
+#include "catalogue/opensearch/cut_fractions.h"
 #include "catalogue/opensearch/merged_schema.h"
 #include "catalogue/opensearch/query_dsl.h"
 #include "catalogue/ttl_cache.h"
@@ -261,6 +262,9 @@ class OpenSearchCatalogue final : public Catalogue {
       }
     }
     Schema schema = merged_schema(schemas, caveats);
+    // A pushed index has the types that its file has, and must answer as that does.
+    if (!std::ranges::all_of(pushes, &json::value::is_object))
+      TRY(widen_fields_with_fractions(*cluster_, schemas, schema, caveats, work));
     for (Field& field : schema.fields()) apply_pushed_arrays(pushes, field);
     if (refused > 0) {
       caveats.add_missing_rows(fmt::format(

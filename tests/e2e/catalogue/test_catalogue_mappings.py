@@ -81,6 +81,18 @@ ALIASES = {
         ),
     ],
     "dynamic": [({}, SPECIMENS)],
+    # The first document makes `dose` and `v.n` whole numbers, and `day` a date with slashes.
+    "coerced": [
+        (
+            {},
+            [
+                {"id": "a", "dose": 2, "v": [{"n": 1}], "day": "2020/06/15", "count": 1},
+                {"id": "b", "dose": 2.9, "v": [{"n": 1}, {"n": 1.5}], "count": 2},
+                {"id": "c", "dose": 2.5},
+            ],
+        )
+    ],
+    "late": [({}, [{"id": f"{n:04}", "dose": 2 if n < 1100 else 2.5} for n in range(1101)])],
 }
 
 
@@ -138,6 +150,26 @@ def test_numbers_of_different_types_get_the_wider(server):
     assert ids(server, "mixed", by="seen") == "d b a c e"
     assert ids(server, "mixed", leaf("gt", "seen", "1960-01-01")) == "b d"
     assert counts(server, "mixed", "dose")["sum"] == pytest.approx(10.4)
+
+
+def test_fractions_in_a_field_that_began_as_whole_numbers_are_kept(server):
+    assert column(server, "coerced", "dose") == [2, 2.9, 2.5]
+    assert ids(server, "coerced", leaf("gt", "dose", 2.2)) == "b c"
+    assert ids(server, "coerced", leaf("in", "dose", 2)) == "a"
+    assert ids(server, "coerced", leaf("in", "v.n", 1.5)) == "b"
+    assert ids(server, "coerced", by="dose") == "a c b"
+    assert counts(server, "coerced", "dose")["sum"] == pytest.approx(7.4)
+    assert column(server, "coerced", "typeof(count)") == ["BIGINT"] * 3
+
+    loaded = server.call("load_catalogue", catalogueId="late")
+    sql = f"SELECT sum(dose) AS x FROM {loaded['dataframe']['tableName']}"
+    assert server.call("dataframe_query", sql=sql)["rows"] == [{"x": 2202.5}]
+    assert "dose has fractions" in " ".join(loaded["warnings"])
+
+
+def test_dates_in_another_format_are_loaded_as_written(server):
+    assert column(server, "coerced", "day") == ["2020/06/15", None, None]
+    assert ids(server, "coerced", leaf("in", "day", "2020-06-15")) == "a"
 
 
 def test_a_keyword_beside_a_number_or_a_date_is_a_keyword(server):
