@@ -32,7 +32,7 @@ struct Cursor {
   std::string_view run_while(Predicate belongs) {
     std::size_t size = 0;
     while (size < rest.size() && belongs(rest[size])) ++size;
-    const std::string_view run(rest.data(), size);
+    const std::string_view run = rest.substr(0, size);
     rest.remove_prefix(size);
     return run;
   }

@@ -43,8 +43,9 @@ class TextDecoder {
     // Nearly all text is UTF-8 already, and checking that is many times quicker than converting.
     Result<std::size_t> used = simdutf::trim_partial_utf8(bytes.data(), bytes.size());
     text_.clear();
-    if (encoding_ == kUtf8 && simdutf::validate_utf8(bytes.data(), *used)) {
-      text_ = bytes.substr(0, *used);
+    const std::string_view whole = bytes.substr(0, *used);
+    if (encoding_ == kUtf8 && simdutf::validate_utf8(whole.data(), whole.size())) {
+      text_ = whole;
     } else {
       used = transcoder_.value().append(bytes, text_);
     }

@@ -43,7 +43,8 @@ class ColumnReview {
       has_partial_date_ |= cell.format != nullptr && cell.format->partial_date;
       return;
     }
-    if (cell.kind == CellKind::number) add_unit(at, cell.format ? cell.format->unit : kNoUnit);
+    if (cell.kind == CellKind::number)
+      add_unit(at, cell.format != nullptr ? cell.format->unit : kNoUnit);
     if (cell.kind != CellKind::text ||
         (missing.mark_of({.text = cell.text}) == MissingMark::none && !resembles_date(cell.text) &&
          !is_summary_label(cell.text))) {

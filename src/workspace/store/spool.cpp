@@ -31,7 +31,7 @@ std::string_view bytes_of_cell(const Cell& cell) {
         } else if constexpr (std::same_as<T, std::monostate>) {
           return {};
         } else {
-          return {static_cast<const char*>(static_cast<const void*>(&value)), sizeof(T)};
+          return {reinterpret_cast<const char*>(&value), sizeof(T)};
         }
       },
       cell);
