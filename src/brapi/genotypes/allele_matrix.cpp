@@ -72,7 +72,7 @@ class MatrixWalk {
     const std::size_t room = read_.query.max_rows - static_cast<std::size_t>(found.rows);
     if (read_.refuse_more && stated > static_cast<double>(room))
       return too_many_calls(static_cast<double>(found.rows) + stated, read_.query.max_rows);
-    found.total += static_cast<std::int64_t>(std::min<double>(stated, kMaxSafeInteger / 1000));
+    found.total += static_cast<std::int64_t>(std::min(stated, kMaxSafeInteger / 1000.0));
     // Whole variants are kept, unless not even one fits the cap.
     if (found.rows == 0 && room < width()) {
       call_sets_.resize(room);

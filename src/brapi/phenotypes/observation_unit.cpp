@@ -54,7 +54,8 @@ std::string treatment_of(const json::object& row) {
       modality = factor.substr(at + mark.size());
       factor = without_ontology_term(factor.substr(0, at));
     }
-    each.insert(factor + (factor.empty() || modality.empty() ? "" : ": ") + modality);
+    each.insert(
+        fmt::format("{}{}{}", factor, factor.empty() || modality.empty() ? "" : ": ", modality));
   }
   each.erase("");
   return join(std::vector(each.begin(), each.end()), "; ");

@@ -207,6 +207,7 @@ Result<void> PlotTable::check_selection(Caveats& caveats) {
   }
   if (unmatched_.empty()) return {};
   std::vector<std::string> given;
+  given.reserve(unmatched_.size());
   for (const std::string& key : unmatched_) given.push_back(asked_.at(key));
   const std::string nearest =
       did_you_mean(given.front(), std::vector(std::from_range, names_seen_));

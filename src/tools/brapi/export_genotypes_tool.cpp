@@ -74,6 +74,7 @@ class GenotypeExport {
     MatrixExport result = result_for(calls);
     TRY(write_wide_table(calls, *TRY(table_.begin())));
     std::vector<std::string> variants;
+    variants.reserve(calls.variants.size());
     for (const brapi::VariantRow& variant : calls.variants) variants.push_back(variant.id);
     for (const brapi::CallSet& call_set : calls.call_sets) {
       if (call_set.name.empty() || call_set.name == call_set.id) continue;

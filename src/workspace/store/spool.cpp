@@ -31,6 +31,7 @@ std::string_view bytes_of_cell(const Cell& cell) {
         } else if constexpr (std::same_as<T, std::monostate>) {
           return {};
         } else {
+          // NOLINTNEXTLINE(*-reinterpret-cast): any object may be read as chars.
           return {reinterpret_cast<const char*>(&value), sizeof(T)};
         }
       },
