@@ -138,7 +138,7 @@ void drop_unstated_precision(std::vector<brapi::UploadRow>& rows) {
 Result<std::string> upload_text_of(const json::value& cell, const UsedColumn& used,
                                    std::size_t index) {
   const SqlColumn& column = *used.column;
-  const std::string text(without_formula_guard(trim(brapi::text_of(cell))));
+  std::string text(without_formula_guard(trim(brapi::text_of(cell))));
   const bool infinite = text.ends_with("Infinity") && column.type != "VARCHAR";
   if (cell.is_structured() || infinite) {
     return fail(brapi::kInvalidObservations, "Row {}: the column {} holds {}.", index,

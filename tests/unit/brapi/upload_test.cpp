@@ -39,6 +39,7 @@ brapi::Upload reviewed(const Scorings& rows, const Scorings& stored) {
 std::vector<RowAction> actions_of(const Scorings& rows, const Scorings& stored) {
   std::vector<RowAction> actions;
   const brapi::Upload upload = reviewed(rows, stored);
+  actions.reserve(upload.rows.size());
   for (const brapi::UploadRow& row : upload.rows) actions.push_back(row.action);
   return actions;
 }

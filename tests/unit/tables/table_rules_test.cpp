@@ -134,7 +134,7 @@ TEST(TableTotals, AClosingRowOfSumsOrMeansIsLeftOut) {
     for (const std::string rows :
          {"A,x,10\nB,y,20\nC,x,30\n", "S1,x,10\nS2,y,20\nS3,x,30\n", "1,x,10\n2,y,20\n3,x,30\n",
           "liver,x,10\nlung,y,20\nskin,x,30\n"}) {
-      const std::string text = "sample,site,dose\n" + rows + closing + "\n";
+      const std::string text = fmt::format("sample,site,dose\n{}{}\n", rows, closing);
       const ReadTable table = read_text(text);
       EXPECT_THAT(table.rows, SizeIs(3)) << text;
       EXPECT_THAT(table.warnings, HasSubstr("`keep_totals`")) << text;
