@@ -181,9 +181,8 @@ class TextNumberTrace {
     } else if (kind != "show_ref") {
       TRY(descend(node, {.outer = outer}));
     } else if (part(node, "show_type") == "SUMMARY") {
-      for (const ScopeColumn& column : TRY(query(part(node, "query"), outer)).columns) {
-        TRY(forbid("takes the least and greatest of", value_of(&column)));
-      }
+      // A summary shows the column's type and its warning, so only its query is checked.
+      TRY(query(part(node, "query"), outer));
     }
     const std::string alias = word(node, "alias");
     const std::string unnamed = kind == "subquery" ? "unnamed_subquery" : word(node, "table_name");

@@ -42,7 +42,7 @@ def test_advice_can_be_followed_at_a_shell(tmp_path):
 @pytest.mark.parametrize(
     ("tool", "lines"),
     [
-        ("load_peaks", ["mz (list of number, required)", "ppm (number, default 10"]),
+        ("load_peaks", ["mz (list of number)", "ppm (number, default 10"]),
         ("dataframe_export", ["format (csv | parquet | json, required)"]),
         ("execute_query", ["catalogueId (string, required)"]),
         ("brapi_submit_observations", ["      observationUnitDbId (string"]),

@@ -70,7 +70,7 @@ FROM t, LATERAL (SELECT age AS x) ORDER BY x
 PIVOT t ON arm USING max(age)
 SELECT max(A) FROM (PIVOT t ON arm USING first(age))
 SELECT max(v) FROM (UNPIVOT t ON age INTO NAME n VALUE v)
-SUMMARIZE t
+SUMMARIZE SELECT max(age) FROM t
 """
 
 FAIR_USES = """
@@ -98,7 +98,7 @@ SELECT list_filter([1], age -> age > 0) FROM t
 PIVOT t ON age USING count(*) GROUP BY arm ORDER BY arm
 UNPIVOT t ON COLUMNS(* EXCLUDE id) ORDER BY id
 DESCRIBE t
-SUMMARIZE SELECT * EXCLUDE (age) FROM t
+SUMMARIZE t
 FROM ids ORDER BY id
 """
 

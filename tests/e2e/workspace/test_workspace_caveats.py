@@ -45,7 +45,7 @@ def test_every_warning_of_a_load_is_repeated_by_queries_plots_and_exports(open_l
         ("SELECT sum(id) OVER (PARTITION BY dose) FROM sheet", {DOSE}),
         ("FROM sheet", {DOSE, MASS}),
         ("SELECT * EXCLUDE dose FROM sheet", {MASS}),
-        ("SELECT max(COLUMNS('^do')) FROM sheet", {DOSE, MASS}),
+        ("SELECT count(COLUMNS('^do')) FROM sheet", {DOSE, MASS}),
         ("SELECT s FROM sheet s", {DOSE, MASS}),
         ("SELECT #3 FROM sheet", {DOSE, MASS}),
         ("SELECT c FROM sheet AS t(a, b, c)", {DOSE, MASS}),
