@@ -36,6 +36,10 @@ TextKind kind_of(std::string_view text) {
   return resembles_date(text) ? TextKind::date : TextKind::text;
 }
 
+bool is_empty_or_dash(std::string_view text) {
+  return text.empty() || text == "-" || text == "--" || text == "\u2013" || text == "\u2014";
+}
+
 bool has_digit(std::string_view text) { return std::ranges::contains(text, '9', class_of); }
 bool has_lower_case(std::string_view text) { return std::ranges::contains(text, 'a', class_of); }
 bool has_upper_case(std::string_view text) { return std::ranges::contains(text, 'A', class_of); }

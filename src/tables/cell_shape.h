@@ -12,6 +12,8 @@ enum class TextKind : std::uint8_t { blank, number, date, text };
 
 [[nodiscard]] TextKind kind_of(std::string_view text);
 
+[[nodiscard]] bool is_empty_or_dash(std::string_view text);
+
 [[nodiscard]] bool has_digit(std::string_view text);
 [[nodiscard]] bool has_lower_case(std::string_view text);  // Of A to Z, as is the next.
 [[nodiscard]] bool has_upper_case(std::string_view text);

@@ -6,6 +6,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "tables/cell_shape.h"
 
 namespace labport::tables {
 namespace {
@@ -100,8 +101,7 @@ void ColumnSurvey::add(const RawCell& cell, MissingMark mark, std::int64_t row,
                        const Options& options) {
   if (mark != MissingMark::none) {
     marks_.at(std::to_underlying(mark)).add(cell.text, row);
-    has_dash_ |= mark == MissingMark::placeholder &&
-                 (cell.text == "-" || cell.text == "--" || cell.text == "\u2013");
+    has_dash_ |= mark == MissingMark::placeholder && is_empty_or_dash(cell.text);
     return;
   }
   ++filled_;

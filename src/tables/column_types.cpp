@@ -48,17 +48,30 @@ std::vector<std::string> words_of_header(std::string_view name) {
 bool is_headed_as_code(std::string_view name) {
   constexpr std::array<std::string_view, 9> kCodeWords{"code",   "codes",  "kode", "kod", "codigo",
                                                        "código", "codice", "код",  "Код"};
-  constexpr std::array<std::string_view, 9> kClassifications{
-      "icd", "icdo", "icdcm", "cim", "cie", "cpt", "snomed", "loinc", "phecode"};
+  constexpr std::array<std::string_view, 6> kClassifications{"icd",    "icdo",  "icdcm",
+                                                             "snomed", "loinc", "phecode"};
+  // In a longer header they mean something else, as in CIE_L or age_at_diagnosis.
+  constexpr std::array<std::string_view, 6> kCodesIfAlone{"cim",  "cie",       "cpt",
+                                                          "diag", "diagnosis", "diagnose"};
+  constexpr std::array<std::string_view, 6> kMeasures{"days", "months", "years",
+                                                      "age",  "score",  "rate"};
   const std::vector<std::string> words = words_of_header(name);
-  if (words.empty()) return false;
+  if (words.empty() || std::ranges::contains(kMeasures, words.back())) return false;
   const std::string& last = words.back();
+  if (words.size() == 1 && std::ranges::contains(kCodesIfAlone, last)) return true;
   return std::ranges::contains(kCodeWords, last) ||
          (last.ends_with("code") && !last.ends_with("encode")) ||
          (words.front() != "code" && std::ranges::contains(kCodeWords, words.front())) ||
          std::ranges::any_of(words, [&](const std::string& word) {
            return std::ranges::contains(kClassifications, word);
          });
+}
+
+// Chromosomes 1, 2 and X are names, which may be ordered as text.
+bool is_headed_as_chromosome(std::string_view name) {
+  constexpr std::array<std::string_view, 4> kWords{"chr", "chrom", "chromosome", "chromosom"};
+  const std::vector<std::string> words = words_of_header(name);
+  return !words.empty() && std::ranges::contains(kWords, words.back());
 }
 
 }  // namespace
@@ -205,7 +218,7 @@ void ColumnSurvey::warn_if_text_is_surprising(const std::string& name, Caveats& 
   if (quoted_numbers_ > 0 && is_much(numbers + quoted_numbers_)) {
     stays_text(name, "stays_text", "it has numbers in quotes. TRY_CAST it unless they are ids.",
                caveats);
-  } else if (is_much(numbers) && is_headed_as_code(name)) {
+  } else if (is_much(numbers) && (is_headed_as_code(name) || is_headed_as_chromosome(name))) {
     return;  // Codes such as 250.00 beside V10.3 are not numbers gone wrong.
   } else if (is_much(numbers) &&
              number.first.find_first_not_of("\"0123456789") == std::string::npos) {

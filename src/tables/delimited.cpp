@@ -7,6 +7,8 @@
 
 #include "base/scratch_file.h"
 #include "base/text.h"
+#include "tables/cell_parsing.h"
+#include "tables/cell_shape.h"
 #include "tables/grid.h"
 #include "tables/line_list.h"
 #include "tables/reasons.h"
@@ -109,6 +111,21 @@ Result<std::vector<TextRange>> cut_into_ranges(const Utf8Copy& copy, std::string
   return ranges;
 }
 
+// A header above numbers such as 1,5: a spreadsheet writes one column with no separator at all.
+bool is_one_column_of_decimal_commas(std::string_view text) {
+  constexpr int kSampleLines = 200;
+  const std::string_view header = line_at(text, 0);
+  if (header.contains(',') || kind_of(trim(header)) != TextKind::text) return false;
+  std::size_t at = header.size() + 1;
+  for (int lines = 0; at < text.size() && lines < kSampleLines; ++lines) {
+    const std::string_view line = line_at(text, at);
+    at += line.size() + 1;
+    const std::string_view cell = trim(line);
+    if (kind_of(cell) != TextKind::blank && !parse_number(cell, DecimalMark::comma)) return false;
+  }
+  return true;
+}
+
 // Excel names the separator in a first line such as "sep=;".
 std::optional<char> declared_separator(std::string_view text) {
   const std::string head = to_lower(text.substr(0, 6));
@@ -126,7 +143,14 @@ Result<Grid> split_delimited(const SourceFile& file, const fs::path& scratch,
   const TextRange section = TRY(choose_section(copy->text(), top, options, caveats));
   const std::string_view text = copy->text().substr(0, section.end);
   const std::string_view table = text.substr(section.begin.offset);
-  const char separator = declared ? *declared : likeliest_separator(table);
+  char separator = declared ? *declared : likeliest_separator(table);
+  if (separator == ',' && !declared && options.skip_rows.value_or(0) == 0 &&
+      options.decimal_mark != DecimalMark::point && is_one_column_of_decimal_commas(table)) {
+    separator = kNoSeparator;
+    caveats.add({.severity = options.decimal_mark ? Severity::note : Severity::warning,
+                 .text = "The file was read as one column of numbers. If its commas part two "
+                         "columns, pass `decimal_mark` as point."});
+  }
   const TextDialect dialect = dialect_of(table, separator, options);
   if (separator != kNoSeparator) {
     caveats.note(fmt::format("Cells are separated by {}.",

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <set>
 
+#include "base/missing_marks.h"
 #include "base/text.h"
+#include "tables/cell_parsing.h"
 #include "tables/cell_shape.h"
 #include "tables/first_row.h"
 #include "tables/reasons.h"
@@ -87,6 +89,30 @@ bool has_row_names(const TableHead& head, char separator) {
          });
 }
 
+// Such as ",kg,years" or "-,[mg],-": no number, and nothing where every other row has its label.
+bool is_row_of_units(const SampledRow& row, std::span<const SampledRow> rest) {
+  if (rest.size() < 2) return false;
+  bool lacks_label = false;
+  bool above_numbers = false;
+  for (std::size_t i = 0; i < row.texts.size(); ++i) {
+    const std::string_view cell = row.texts[i];
+    const auto count = [&](TextKind kind) {
+      return std::ranges::count(rest, kind, [&](const auto& one) { return kind_of(one.text(i)); });
+    };
+    if (is_empty_or_dash(cell) || cell == "[-]" || cell == "(-)") {
+      const bool holds_labels = count(TextKind::number) == 0 || (i == 0 && cell.empty());
+      lacks_label = lacks_label || (holds_labels && count(TextKind::blank) == 0);
+      above_numbers = above_numbers || (!cell.empty() && count(TextKind::number) > 0);
+      continue;
+    }
+    const bool is_value = kind_of(cell) == TextKind::number || kind_of(cell) == TextKind::date ||
+                          resembles_amount(cell) || is_missing_mark(cell) || is_portal_mark(cell);
+    if (is_value || count(TextKind::number) == 0 || count(TextKind::text) > 0) return false;
+    above_numbers = true;
+  }
+  return lacks_label && above_numbers;
+}
+
 // Whether `first` names the columns of `rest`.
 bool is_header(const SampledRow& first, std::span<const SampledRow> rest, const Options& options,
                Caveats& caveats) {
@@ -129,6 +155,14 @@ Result<TableHead> find_header(const Grid& grid, const Options& options, Caveats&
   if (is_header(rows[skipped], std::span(rows).subspan(skipped + 1), options, caveats)) {
     head.names = std::move(rows[skipped++].texts);
     ++head.first_data_line;
+    if (!options.header && skipped < rows.size() &&
+        is_row_of_units(rows[skipped], std::span(rows).subspan(skipped + 1))) {
+      caveats.warn(fmt::format(
+          "The row below the header, {}, was taken for units and left out. If it is data, pass "
+          "`header` as true.",
+          rows[skipped].shown()));
+      head.first_data_line = rows[skipped++].line + 1;
+    }
   }
   rows.erase(rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(skipped));
   head.first_data_rows = std::move(rows);

@@ -1,7 +1,9 @@
 #include "tables/ragged_rows.h"
 
 #include <algorithm>
+#include <array>
 
+#include "base/text.h"
 #include "tables/cell_shape.h"
 
 namespace labport::tables {
@@ -15,6 +17,13 @@ std::size_t median_size(std::span<const SampledRow> rows) {
   std::ranges::transform(rows, sizes.begin(), [](const auto& row) { return row.texts.size(); });
   std::ranges::sort(sizes);
   return sizes.empty() ? 0 : sizes[(sizes.size() - 1) / 2];
+}
+
+bool is_headed_as_note(std::string_view name) {
+  constexpr std::array<std::string_view, 8> kStems{"note",  "nota",    "comment", "coment",
+                                                   "remar", "komment", "bemerk",  "anmerk"};
+  const std::string lower = to_lower(name);
+  return std::ranges::any_of(kStems, [&](auto stem) { return lower.starts_with(stem); });
 }
 
 }  // namespace
@@ -49,6 +58,13 @@ RaggedRowCheck::RaggedRowCheck(const TableHead& head, const Options& options)
   }
   omits_empty_ends_ =
       short_rows == rows.size() || (!writes_empty_ends && short_rows >= kShortRowsOfAHabit);
+  first_optional_ = fewest_cells_;
+  if (writes_empty_ends) return;
+  if (short_rows > 1) first_optional_ = 0;
+  while (first_optional_ > 0 && !head.names.empty() &&
+         is_headed_as_note(head.names[first_optional_ - 1])) {
+    --first_optional_;
+  }
 }
 
 // 1 for a word that the column is known to hold, and 0 for any other cell that suits it.
@@ -83,7 +99,8 @@ RowFit RaggedRowCheck::fit_of_ragged(RawRow row) const {
   if (too_few && omits_empty_ends_) {
     return from_left >= 0 || best_shifted < 0 ? kept : RowFit::misaligned;
   }
-  return from_left >= 0 && from_left > best_shifted ? kept : RowFit::misaligned;
+  const bool wins_tie = too_few && row.size() >= first_optional_ && from_left == best_shifted;
+  return from_left >= 0 && (from_left > best_shifted || wins_tie) ? kept : RowFit::misaligned;
 }
 
 }  // namespace labport::tables

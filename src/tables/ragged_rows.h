@@ -42,6 +42,8 @@ class RaggedRowCheck {
 
   std::size_t fewest_cells_ = 0;
   std::size_t most_cells_ = SIZE_MAX;
+  // A short row that fits both ways alike is kept if it lacks only columns from this one on.
+  std::size_t first_optional_ = 0;
   bool keep_all_ = false;
   bool omits_empty_ends_ = false;  // The writer leaves out the empty cells at a row's end.
   std::vector<ColumnSample> columns_;

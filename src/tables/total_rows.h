@@ -2,23 +2,20 @@
 //
 // Numbers alone prove little, since 10, 20 and 30 may be three samples. So the row's label must
 // also be unlike the others: a word among ids, no label where all have one, or a word for "total".
+// A word among words will do only if the numbers match too well for chance.
 #pragma once
 
 #include <span>
-#include <string_view>
 
 #include "tables/column_survey.h"
 #include "tables/row_sample.h"
 
 namespace labport::tables {
 
-// Whether the label is a word for a sum or a mean, in one of the commoner languages.
-[[nodiscard]] bool is_summary_label(std::string_view label);
-
 enum class ClosingRows : std::uint8_t {
   data,
   totals,
-  unclear,  // The first holds the sums, but its label is one word among others.
+  unclear,  // The first holds sums or means, but could be a sample that does so by chance.
 };
 
 // Judges the table's last rows, `closing`, as a whole. They are totals if the first holds sums or

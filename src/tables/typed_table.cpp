@@ -8,6 +8,7 @@
 #include "base/reasons.h"
 #include "base/text.h"
 #include "tables/line_list.h"
+#include "tables/summary_words.h"
 #include "tables/total_rows.h"
 
 namespace labport::tables {
@@ -135,7 +136,7 @@ void TypedTable::survey_closing_rows(std::span<const SampledRow> closing, Survey
     }
     if (verdict == ClosingRows::unclear) {
       caveats.warn(fmt::format(
-          "The last row, {}, equals the sum of the rows above, but is labelled like them and was "
+          "The row {} equals the sum or mean of the rows above, but that may be chance, so it was "
           "loaded. If it is a total, filter it out; if not, pass `keep_totals`.",
           row.shown()));
     }

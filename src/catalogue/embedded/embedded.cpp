@@ -1,9 +1,13 @@
 #include "catalogue/embedded/embedded.h"
 
+#include <algorithm>
 #include <mutex>
 
 #include "catalogue/embedded/indexed_documents.h"
 #include "catalogue/mapping.h"
+#include "catalogue/reasons.h"
+#include "db/names.h"
+#include "tables/numbers_as_text.h"
 
 namespace labport::catalogue {
 namespace {
@@ -16,6 +20,7 @@ class EmbeddedIndex final : public Index {
   }
 
   Result<SearchResult> search(const Search& search, const Work& work) const override {
+    for (const SortKey& key : search.sort) TRY(check_sortable(*key.field));
     return documents_.search(search, work);
   }
 
@@ -34,6 +39,22 @@ class EmbeddedIndex final : public Index {
   }
 
  private:
+  Result<void> check_sortable(const Field& field) const {
+    const auto is_field = [&](const std::string& name) { return schema().find(name) == &field; };
+    for (const Caveat& caveat : caveats.all()) {
+      if (!tables::marks_numbers_as_text(caveat) ||
+          std::ranges::none_of(caveat.columns, is_field)) {
+        continue;
+      }
+      return fail(kInvalidQuery,
+                  "sort: {0} would be ordered as text, where '9' comes after '100'. {1} In SQL, "
+                  "order by TRY_CAST({2} AS DOUBLE). To sort it as text, name it in the "
+                  "catalogue's `text_columns`.",
+                  field.name, caveat.text, db::sql_name(field.name));
+    }
+    return {};
+  }
+
   IndexedDocuments documents_;
   LocalFiles::Stamps files_;
 };

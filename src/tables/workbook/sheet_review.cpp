@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "tables/cell_parsing.h"
 #include "tables/missing_cells.h"
-#include "tables/total_rows.h"
+#include "tables/summary_words.h"
 
 namespace labport::tables {
 namespace {

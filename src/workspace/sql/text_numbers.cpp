@@ -28,7 +28,7 @@ constexpr std::string_view kReturningFirst =
     " nullif trim ltrim rtrim lower upper replace translate regexp_replace regexp_extract first "
     "last"
     " any_value arbitrary mode lag lead first_value last_value nth_value list array_agg unnest"
-    " list_distinct list_extract ";
+    " list_distinct list_extract split_part ";
 constexpr std::string_view kReturningAny = " row list_value ";
 constexpr std::string_view kReturningOperators =
     " operator_coalesce operator_try array_constructor ";

@@ -149,7 +149,17 @@ def test_a_column_that_was_asked_for_as_text_is_text(lab):
 def test_a_catalogue_and_an_export(lab, open_lab, tmp_path):
     other = open_lab("--catalogue", f"c={lab.folder / 't.csv'}", "--output-dir", tmp_path)
     refusal(other, "FROM c ORDER BY age")
+    refusal(other, "SELECT max(split_part(age, ' ', -1)) FROM c")
     refusal(other, "SELECT max(age) FROM c", "dataframe_export", dataframe="c", format="csv")
     chosen = {"op": "in", "content": {"fieldName": "age", "value": ["9", "100"]}}
     other.call("load_catalogue", catalogueId="c", sqon=chosen, name="cohort")
     refusal(other, "SELECT max(age) FROM cohort")
+
+
+def test_a_catalogue_does_not_sort_them_as_text(lab, open_lab):
+    other = open_lab("--catalogue", f"c={lab.folder / 't.csv'}")
+    query = {"catalogueId": "c", "sqon": {"op": "and", "content": []}, "fields": ["id"]}
+    message = other.fails("invalid_query", "execute_query", sort=[{"fieldName": "age"}], **query)
+    assert "> 89" in message and 'TRY_CAST("age" AS DOUBLE)' in message
+    by_id = [{"fieldName": "id", "order": "desc"}]
+    assert "P5" in str(other.call("execute_query", sort=by_id, first=1, **query))

@@ -223,6 +223,27 @@ def test_a_cut_or_damaged_workbook_gives_no_wrong_row(lab, write):
     assert refusals > 30
 
 
+def test_changed_bytes_in_an_xls_file_give_a_table_or_a_refusal(lab):
+    rows = [
+        [f"Größe {n}", n + 0.5, (45000 + n, "D-MMM-YY"), xlwt.Formula("1+1")] for n in range(12)
+    ]
+    content = xls([["id", "dose", "day", "sum"], *rows], merging((14, 15, 0, 0, "arm")))
+    filled = [at for at, byte in enumerate(content) if byte not in (0, 255)]
+    pick = random.Random(2)
+    refusals = 0
+    for _ in range(80):
+        broken = bytearray(content)
+        for at in pick.sample(filled, pick.choice([1, 2, 8])):
+            broken[at + pick.randrange(2)] = pick.choice([0, 1, 127, 255, pick.randrange(256)])
+        (lab.folder / "broken.xls").write_bytes(broken)
+        reply = lab.call_raw("load_table", file="broken.xls")
+        if reply["isError"]:
+            refusals += 1
+            reasons = ("bad_table", "unsupported_table", "too_many_columns", "bad_encoding")
+            assert any(reason in str(reply) for reason in reasons), reply
+    assert 0 < refusals < 80
+
+
 @pytest.mark.parametrize(
     ("cells", "cause"),
     [

@@ -2,6 +2,8 @@
 #include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
+#include <random>
+
 #include "support/tables.h"
 
 namespace labport::test {
@@ -51,6 +53,31 @@ TEST(TableHeader, RowNamesThatRWritesGetAColumn) {
   const ReadTable table = read_text("mean\tp\nTP53\t1.5\t0.2\nKRAS\t2.5\t0.1\n");
   EXPECT_THAT(table.names, ElementsAre("row_name", "mean", "p"));
   EXPECT_THAT(table.rows, ElementsAre("TP53|1.5|0.2", "KRAS|2.5|0.1"));
+}
+
+TEST(TableHeader, ARowOfUnitsIsLeftOut) {
+  for (const std::string units : {",kg,years", ",-,-", "-,[kg],(y)"}) {
+    const std::string text = "id,weight,age\n" + units + "\nA,70,61\nB,80,9\n";
+    const ReadTable table = read_text(text);
+    EXPECT_THAT(table.rows, ElementsAre("A|70|61", "B|80|9")) << units;
+    EXPECT_EQ(table.types.at(2), ColumnType::integer);
+    EXPECT_THAT(table.warnings, HasSubstr("taken for units"));
+    EXPECT_THAT(read_text(text, {.header = true}).rows, SizeIs(3));
+  }
+  for (const std::string first : {"Z,-,-", "Z,ND,ND", ",<5,<5", ",60,", ",NA,NA"}) {
+    EXPECT_THAT(read_text("id,weight,age\n" + first + "\nA,70,61\nB,80,9\n").rows, SizeIs(3))
+        << first;
+  }
+}
+
+TEST(TableHeader, OneColumnOfDecimalCommasKeepsItsHeader) {
+  const std::string text = "dose\n1,5\n2\n3,25\n";
+  const ReadTable table = read_text(text);
+  EXPECT_THAT(table.names, ElementsAre("dose"));
+  EXPECT_THAT(table.rows, ElementsAre("1.5", "2", "3.25"));
+  EXPECT_THAT(table.warnings, HasSubstr("`decimal_mark`"));
+  EXPECT_THAT(read_text("title\n1,5\n2,7\n", {.decimal_mark = tables::DecimalMark::point}).rows,
+              ElementsAre("1|5", "2|7"));
 }
 
 TEST(TableSections, TheFirstDataSectionIsTheDefaultSheet) {
@@ -127,6 +154,42 @@ TEST(TableRows, AShortRowThatFitsOnlyFromTheLeftIsKept) {
   EXPECT_FALSE(table.incomplete);
 }
 
+TEST(TableRows, RowsThatOmitTheirEmptyEndsAreKept) {
+  for (const std::string text : {"id,site,drug\nA,lung,x\nB,bone\nC,skin,y\nD,liver\n",
+                                 "id,site,Notes\nA,lung,x\nB,bone\nC,skin,y\nD,liver,z\n"}) {
+    const ReadTable table = read_text(text);
+    ASSERT_THAT(table.rows, SizeIs(4)) << text;
+    EXPECT_EQ(table.rows.at(1), "B|bone|NULL");
+    EXPECT_FALSE(table.incomplete);
+  }
+  // A writer that ends C with an empty cell did not omit B's.
+  EXPECT_TRUE(read_text("id,site,note\nA,lung,x\nB,big\nC,skin,\n").incomplete);
+}
+
+TEST(TableTotals, AmongWordsTheNumbersShowATotalWhateverItIsCalled) {
+  for (const std::string closing :
+       {"Guztira,69,15.3", "Cyfanswm,69,", "Batezbeste,23,5.1", "Total général,69,", "Total,,",
+        "Guztira,69,15.3\nBatezbeste,23,5.1", "Total,69,15.3\nStd Dev,10.1,1.97"}) {
+    const ReadTable table =
+        read_text("organ,a,b\nLiver,12,3.5\nLung,25,4.5\nSkin,32,7.3\n" + closing + "\n");
+    EXPECT_THAT(table.rows, SizeIs(3)) << closing;
+    EXPECT_THAT(table.warnings, HasSubstr("left out")) << closing;
+  }
+}
+
+TEST(TableTotals, TheLabelMayBeInAnyColumnAndTheMeansRounded) {
+  for (const std::string text :
+       {"dose,id\n10,S1\n20,S2\n35,S3\n65,Total\n", "dose,id\n10,S1\n20,S2\n35,S3\n65,Guztira\n",
+        "arm,id,dose\nA,S1,10\nA,S2,20\nA,S3,35\nA,Total,65\n",
+        "id,dose\nS1,10\nS2,20\nS3,35\n-,65\n",
+        "n,id,dose\n1,S1,10\n2,S2,20\n3,S3,35\n4,Total,65\n",
+        "sex,n\nMale,12\nFemale,25\nOther,1\nAll,38\n",
+        "id,age,dose\nS1,61,10\nS2,55,20\nS3,41,35\nGuztira,3,65\n",
+        "id,a,b\nS1,12.1,1.22\nS2,25.3,1.35\nS3,32.0,1.71\nBatezbeste,23.1,1.43\n"}) {
+    EXPECT_THAT(read_text(text).rows, SizeIs(3)) << text;
+  }
+}
+
 TEST(TableTotals, AClosingRowOfSumsOrMeansIsLeftOut) {
   for (const std::string closing :
        {"Total,x,60", "TOTAL:,,60", "Kokku,,60", "Укупно,,60", "合计,,60", ",,60", "Media,,20",
@@ -149,10 +212,26 @@ TEST(TableTotals, ARowThatIsLikeTheRestIsDataWhateverItHolds) {
        {"A,10\nB,20\nC,30\n", "S1,10\nS2,20\nS3,30\nS4,60\n", "Ann,10\nBob,20\nCharlotte,30\n",
         "WT,10\nKO,20\nRescue,30\n", "1,10\n2,20\n3,30\n", "S1,5\nS2,5\nBlank,5\n",
         "S1,0\nS2,0\nBlank,0\n", "S1,10\nS2,20\nControl,17\n", "low,10\nhigh,30\nmid,20\n",
+        "S1,10\nS2,20\nControl,30\n", "S1,21\nS2,23\nS3,22\nNTC,22\n", "S1,10\nS2,20\nX,30\n",
+        "TP53,10\nBRCA1,20\nKRAS,30\n", "TP53,1\nBRCA1,3\nIDH1,2\nKRAS,2\n",
+        "chr1,10\nchr2,30\nchrX,20\n", "AML,10\nCML,20\nALL,30\n", "Ann,12\nBob,25\nCyd,37\n",
         "2023-01-01,10\n2023-01-02,20\n2023-01-03,30\n"}) {
     const ReadTable table = read_text("sample,dose\n" + rows);
     EXPECT_EQ(std::ssize(table.rows), std::ranges::count(rows, '\n')) << rows;
     EXPECT_EQ(table.warnings, "") << rows;
+  }
+}
+
+TEST(TableTotals, ATypicalLineAmongDosagesIsData) {
+  std::mt19937 random(1);
+  for (int round = 0; round < 40; ++round) {
+    std::string text = "line";
+    for (int marker = 0; marker < 60; ++marker) text += fmt::format(",m{}", marker);
+    for (int line = 0; line <= 8; ++line) {
+      text += line < 8 ? fmt::format("\nL{}", line) : "\nMorex";
+      for (int marker = 0; marker < 60; ++marker) text += {',', "0000000112"[random() % 10]};
+    }
+    EXPECT_THAT(read_text(text + "\n").rows, SizeIs(9)) << text;
   }
 }
 
@@ -163,6 +242,9 @@ TEST(TableTotals, ASubtotalOrAnUnclearRowIsKeptAndNamed) {
   table = read_text("site,n\nliver,10\nlung,20\nskin,30\nbrain,60\n");
   EXPECT_THAT(table.rows, SizeIs(4));
   EXPECT_THAT(table.warnings, HasSubstr("brain"));
+  table = read_text("site,age\nlung,50\nskin,70\n,60\n");
+  EXPECT_THAT(table.rows, SizeIs(3));
+  EXPECT_THAT(table.warnings, HasSubstr("may be chance"));
 }
 
 // The cells of a column beside one of ids.
@@ -208,14 +290,21 @@ TEST(TableCells, MissingAddsMarksOrTurnsThemOff) {
 
 TEST(TableCells, SignedScoresAndCodesStayAsWritten) {
   EXPECT_THAT(read_column("v", {"+1", "-", "0"}).rows, ElementsAre("+1", "-", "0"));
+  EXPECT_THAT(read_column("v", {"+1", "—"}).rows, ElementsAre("+1", "—"));
   EXPECT_THAT(read_column("v", {"+1.5", "-", "-2"}).rows, ElementsAre("1.5", "NULL", "-2"));
-  for (const char* name : {"icd", "ICD9_dx", "dxCode", "Diagnosis code"}) {
+  for (const char* name : {"icd", "ICD9_dx", "dxCode", "Diagnosis code", "diag_1"}) {
     EXPECT_THAT(read_column(name, {"250.00", "174.9"}).rows, ElementsAre("250.00", "174.9"))
         << name;
   }
-  for (const char* name : {"acid", "ENCODE", "code_rate"}) {
+  for (const char* name :
+       {"acid", "ENCODE", "code_rate", "CIE_L", "icd_days", "age_at_diagnosis"}) {
     EXPECT_THAT(read_column(name, {"250.00", "174.9"}).rows, ElementsAre("250", "174.9")) << name;
   }
+}
+
+TEST(TableCells, ChromosomesAreNamesAndNotNumbersGoneWrong) {
+  EXPECT_EQ(read_column("Chromosome", {"1", "17", "X"}).warnings, "");
+  EXPECT_THAT(read_column("chromosome_count", {"46", "47", "X"}).warnings, HasSubstr("TRY_CAST"));
 }
 
 TEST(TableCells, APointBeforeThreeDigitsMayGroupThousands) {
