@@ -204,10 +204,38 @@ class IonChromatogramWriter {
   Caveats caveats_;
 };
 
+// Whether one trace has MS1 scans of two m/z ranges that both see a target, as when SIM scans
+// alternate with full ones. A range that only one scan has is no part of a method.
+bool mixes_scan_ranges(const SummedRun& run, const IonTargets& targets) {
+  std::map<Trace, std::map<std::pair<double, double>, std::size_t>> scans_by_range;
+  for (const std::size_t position : run.positions) {
+    const Acquisition& scan = run.index->acquisition(position);
+    const std::optional<MzRange> range = scan.scan_range();
+    if (run.index->spectra()[position].ms_level != 1 || !range || scan.window_is_peak_range)
+      continue;
+    ++scans_by_range[Trace::of(*run.index, position)][{range->lower, range->upper}];
+  }
+  for (auto& ranges : scans_by_range | std::views::values) {
+    std::erase_if(ranges, [](const auto& range) { return range.second < 2; });
+    for (std::size_t i = 0; ranges.size() > 1 && i < targets.windows.size(); ++i) {
+      const auto sees_target = [&](const std::pair<double, double>& range) {
+        return range.first <= targets.windows[i].upper && targets.windows[i].lower <= range.second;
+      };
+      if (std::ranges::count_if(ranges | std::views::keys, sees_target) > 1) return true;
+    }
+  }
+  return false;
+}
+
 // Warns of what one line through a target's rows would mix, or miss.
 void warn_of_mixed_scans(const SummedRun& run, const IonTargets& targets, Caveats& caveats) {
   if (run.traces.has_several_voltages()) {
     caveats.warn("The scans are of several FAIMS voltages. Keep them apart by `trace`.");
+  }
+  if (mixes_scan_ranges(run, targets)) {
+    caveats.warn(
+        "One trace has scans of several m/z ranges, such as SIM and full scans. To part them, join "
+        "the spectra on `file` and `position`, and use `scan_lower_mz` and `scan_upper_mz`.");
   }
   std::set<double> isolated;
   std::size_t without_polarity = 0;

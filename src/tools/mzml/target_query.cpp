@@ -42,11 +42,13 @@ std::string text_of_cell(const json::value& cell) {
 }
 
 std::optional<mzml::Polarity> polarity_spelt(std::string_view text) {
-  constexpr auto kPositive = std::to_array<std::string_view>({"positive", "pos", "+", "+1", "1"});
-  constexpr auto kNegative = std::to_array<std::string_view>({"negative", "neg", "-", "−", "-1"});
+  constexpr auto kPositive = std::to_array<std::string_view>({"positive", "pos", "+"});
+  constexpr auto kNegative = std::to_array<std::string_view>({"negative", "neg", "-", "−"});
   const std::string word = to_lower(text);
-  if (std::ranges::contains(kPositive, word)) return mzml::Polarity::positive;
-  if (std::ranges::contains(kNegative, word)) return mzml::Polarity::negative;
+  if (std::ranges::contains(kPositive, word) || parse_finite(word) == 1)
+    return mzml::Polarity::positive;
+  if (std::ranges::contains(kNegative, word) || parse_finite(word) == -1)
+    return mzml::Polarity::negative;
   return std::nullopt;
 }
 

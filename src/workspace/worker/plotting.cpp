@@ -96,23 +96,48 @@ class CategoryNumbers {
   std::map<std::string, std::size_t, std::less<>> indexes_;
 };
 
-// A line through an ion chromatogram's rows must not join its polarities, FAIMS voltages or scan
-// groups. So where a column `trace` varies within a series, it becomes part of the series.
-Result<void> split_series_by_trace(Engine& engine, const BoundQuery& plan, plot::Spec& spec,
-                                   PlotColumn& series) {
-  const Result<PlotColumn> trace = plot_column(plan, "trace", true);
-  if (spec.kind != Kind::line || !trace || to_lower(spec.x) == "trace" ||
-      to_lower(spec.y.value_or("")) == "trace") {
-    return {};
-  }
+// Where the query has a column `name` that varies within a series, it becomes part of the series.
+Result<void> split_series_by(const std::string& name, Engine& engine, const BoundQuery& plan,
+                             plot::Spec& spec, PlotColumn& series) {
+  const Result<PlotColumn> part = plot_column(plan, name, true);
+  if (!part || to_lower(spec.x) == name || to_lower(spec.y.value_or("")) == name) return {};
   db::Rows mixed = TRY(engine.database().query(
       fmt::format("SELECT 1 FROM {} GROUP BY {} HAVING count(DISTINCT {}) > 1 LIMIT 1", plan.source,
-                  series.sql, trace->sql)));
+                  series.sql, part->sql)));
   if (!TRY(mixed.next())) return {};
   series.sql =
-      spec.series ? fmt::format("concat_ws(', ', {}, {})", series.sql, trace->sql) : trace->sql;
-  spec.series = spec.series ? *spec.series + ", trace" : "trace";
+      spec.series ? fmt::format("concat_ws(', ', {}, {})", series.sql, part->sql) : part->sql;
+  spec.series = spec.series ? *spec.series + ", " + name : name;
   return {};
+}
+
+// A line through ion chromatograms must not join runs, targets, polarities, FAIMS voltages or scan
+// groups. Over anything but the scans' time, a line across runs or targets may well be meant.
+Result<void> split_chromatograms(Engine& engine, const BoundQuery& plan, plot::Spec& spec,
+                                 PlotColumn& series) {
+  if (to_lower(spec.x) == "retention_time_seconds") {
+    for (const char* name : {"file", "target", "target_mz"})
+      TRY(split_series_by(name, engine, plan, spec, series));
+  }
+  return split_series_by("trace", engine, plan, spec, series);
+}
+
+// Says so if a line has several points at one x, as when the query mixes rows that belong apart.
+void note_repeated_x(const plot::Data& data, const plot::Spec& spec, plot::Summary& summary) {
+  std::size_t repeats = 0;
+  for (const plot::Series& series : data.series) {
+    std::vector<double> xs;
+    for (const plot::Point& point : series.points) {
+      if (!std::isnan(point.y)) xs.push_back(point.x);
+    }
+    std::ranges::sort(xs);
+    repeats += std::ranges::unique(xs).size();
+  }
+  if (repeats == 0) return;
+  summary.lines.push_back(fmt::format(
+      "{} rows repeat a value of {} within their line, which runs through them all. Aggregate "
+      "them, or name a `series` that parts them.",
+      repeats, spec.x));
 }
 
 // Reads rows of x, y and series into `data`, whose scales are set.
@@ -184,12 +209,13 @@ Result<plot::Summary> handle(Engine& engine, const Draw& request) {
   if (spec.kind == Kind::histogram && (x.scale == Scale::category || x.scale == Scale::time)) {
     return not_numeric(spec.x);
   }
-  TRY(split_series_by_trace(engine, plan, spec, series));
+  if (spec.kind == Kind::line) TRY(split_chromatograms(engine, plan, spec, series));
   plot::Data data{.x_scale = x.scale, .y_scale = y.scale};
   plot::Summary summary;
   db::Rows rows = TRY(engine.database().query(
       fmt::format("SELECT {}, {}, {} FROM {}", x.sql, y.sql, series.sql, plan.source)));
   TRY(gather(std::move(rows), spec, request.max_points, data, summary));
+  if (spec.kind == Kind::line) note_repeated_x(data, spec, summary);
   if (spec.kind == Kind::bar) TRY(merge_bars(data, spec));
   const std::string png = TRY(plot::draw_png(spec, std::move(data), summary));
   const ScratchFile out = TRY(ScratchFile::create(request.output.path));

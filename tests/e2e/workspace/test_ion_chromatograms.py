@@ -90,6 +90,37 @@ def test_traces_part_polarities_voltages_and_groups_in_the_table_and_in_a_plot(l
     assert series("WHERE trace = 'negative'", series="target") == ["Series: 100."]
 
 
+def test_a_line_never_joins_runs_or_targets(lab, load):
+    one = syn.document([scan(n, {100: 1, 200: 9}) for n in range(3)])
+    table = load(TOOL, {"a": one, "b": one}, mz=[100, 200])["dataframe"]["tableName"]
+
+    def summary(sql, x="retention_time_seconds", **more):
+        plot = lab.call_raw("dataframe_plot", sql=sql, kind="line", x=x, y="intensity", **more)
+        return plot["content"][1]["text"]
+
+    whole = summary(f"FROM {table}", series="file")
+    assert whole.count(", 100") == whole.count(", 200") == 2 and "repeat" not in whole
+    assert summary(f"FROM {table}") == whole
+    mixed = summary(f"SELECT retention_time_seconds, intensity, file FROM {table}")
+    assert "6 rows repeat a value of retention_time_seconds" in mixed
+    across = summary(f"FROM {table} WHERE position = 0 AND target = '100'", x="file")
+    assert "Series" not in across
+
+
+def test_sim_scans_among_full_ones_come_with_a_warning(load):
+    windows = [syn.scan_windows((50, 500)), syn.scan_windows((95, 105))]
+    runs = {"a": syn.document([scan(n, {100: 1}, terms=windows[n % 2]) for n in range(4)])}
+    for seen_by_both in ({}, {"mz": [100]}):
+        assert "several m/z ranges" in load(TOOL, runs, **seen_by_both)["warnings"][0]
+    assert load(TOOL, runs, mz=[300])["warnings"] == []
+
+
+def test_a_target_s_polarity_may_be_any_kind_of_number(lab, load):
+    targets = "FROM (VALUES ('a', 100, -1.0), ('b', 200, 1.0)) t(name, mz, polarity)"
+    handle = load(TOOL, SWITCHING, targets=targets)["dataframe"]
+    assert lab.rows_of(handle, "target, position") == [("b", 0), ("a", 1), ("b", 3)]
+
+
 def test_a_scan_that_did_not_cover_a_target_has_no_row(lab, load):
     windows = [[(90, 110)], [(190, 210)], [(90, 110), (290, 310)], []]
     spectra = [scan(n, {}, terms=syn.scan_windows(*limits)) for n, limits in enumerate(windows)]
