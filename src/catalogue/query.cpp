@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <ranges>
+#include <set>
 
 #include "base/text.h"
 #include "catalogue/count_by.h"
@@ -177,6 +178,43 @@ void add_distinct_counts(const Query& query, const DistinctCounts& counts, Query
       by.display_name, by.level->display_name);
 }
 
+void add_selected_fields(const Selection& selection, std::vector<const Field*>& fields) {
+  for (const SelectedField& selected : selection) {
+    fields.push_back(selected.field);
+    add_selected_fields(selected.children, fields);
+  }
+}
+
+// The index's caveats, without those that are only about fields which the query does not read.
+// A query that names no field is about the catalogue as a whole, and gets them all.
+Caveats caveats_of_fields_read(const Query& query, const Index& index) {
+  const Search& search = query.search;
+  std::vector<const Field*> fields = search.facets;
+  add_selected_fields(search.selection, fields);
+  for (const Filter* leaf : search.filter.leaves()) fields.push_back(leaf->field);
+  for (const SortKey& key : search.sort) fields.push_back(key.field);
+  if (query.count_by != nullptr) fields.push_back(query.count_by);
+  if (fields.empty()) return index.caveats;
+  std::set<const Field*> read;
+  for (const Field* field : fields) {
+    for (const Field* at : {field, index.schema().find(field->alias_of)}) {
+      for (; at != nullptr; at = at->parent) read.insert(at);
+    }
+  }
+  const auto is_unread = [&](const std::string& name) {
+    const Field* field = index.schema().find(name);
+    return field != nullptr && !read.contains(field);
+  };
+  Caveats kept;
+  for (const Caveat& caveat : index.caveats.all()) {
+    if (caveat.severity == Severity::missing_rows || caveat.columns.empty() ||
+        !std::ranges::all_of(caveat.columns, is_unread)) {
+      kept.add(caveat);
+    }
+  }
+  return kept;
+}
+
 }  // namespace
 
 Result<Query> check_query(QueryRequest request, const Schema& schema) {
@@ -206,7 +244,7 @@ Result<QueryResult> run_query(const Query& query, const Index& index, Caveats& c
   const Search& search = query.search;
   const SearchResult found = TRY(index.search(search, work));
   caveats.append(found.caveats);
-  caveats.append(index.caveats);
+  caveats.append(caveats_of_fields_read(query, index));
   caveats.append(query.caveats);
   QueryResult result;
   if (search.wants_total) result.total = found.total;

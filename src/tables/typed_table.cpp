@@ -18,7 +18,8 @@ namespace {
 constexpr std::size_t kMostClosingRows = 12;
 
 // A reason to doubt that a row is data, or "".
-std::string_view suspicion(RawRow row, std::span<const std::string> names) {
+std::string_view suspicion(RawRow row, std::span<const std::string> names,
+                           std::span<const std::string> id_columns) {
   const auto first = std::ranges::find_if_not(row, &std::string_view::empty, &RawCell::text);
   if (is_summary_label(first->text)) return "looks like a summary of other rows";
   if (first->text.starts_with("# ") || (first == row.begin() && first->text.starts_with('#') &&
@@ -31,7 +32,11 @@ std::string_view suspicion(RawRow row, std::span<const std::string> names) {
   }
   const bool lone =
       names.size() > 2 && !names[2].empty() && is_empty(RawRow(std::next(first), row.end()));
-  return lone ? "has only one cell, as a note would" : "";
+  if (!lone) return "";
+  // An id alone is a record of which nothing else is known.
+  const bool is_id = first == row.begin() && !first->text.contains(' ') &&
+                     std::ranges::contains(id_columns, names.front());
+  return is_id ? "" : "has only one cell, as a note would";
 }
 
 }  // namespace
@@ -112,7 +117,7 @@ void TypedTable::add_row(Survey& survey, RawRow row, std::int64_t line) const {
     if (row[i].text.empty()) continue;
     survey.columns[i].add(row[i], missing_.mark_of(row[i]), survey.rows, options_);
   }
-  const std::string_view why = grid_.keys ? "" : suspicion(row, head_.names);
+  const std::string_view why = grid_.keys ? "" : suspicion(row, head_.names, options_.id_columns);
   if (!why.empty()) survey.first_suspects.emplace(why, survey.rows);
 }
 

@@ -122,8 +122,9 @@ class DocumentFile::Reader final : public RowSink {
   void set_columns(std::vector<Column> columns) override {
     keys_ = field_names(columns, options_.has_mapping, documents.caveats);
     for (const auto& [key, column] : std::views::zip(keys_, columns)) {
-      documents.declared.emplace_back(
-          key, std::ranges::contains(table_.text_columns, column.name) ? "keyword" : "");
+      const bool is_text = std::ranges::contains(table_.text_columns, column.name) ||
+                           std::ranges::contains(table_.id_columns, column.name);
+      documents.declared.emplace_back(key, is_text ? "keyword" : "");
     }
     columns_ = std::move(columns);
   }
@@ -281,7 +282,10 @@ Result<DocumentFile> DocumentFile::read(const fs::path& path, const ReadOptions&
                                         const Work& work) {
   const SourceFile file = TRY(open_catalogue_file(path));
   Reader reader(file, options, work);
-  TRY(file.if_unchanged(reader.read()).transform_error([](Error error) {
+  TRY(file.if_unchanged(reader.read()).transform_error([&](Error error) {
+    // A catalogue may have several files.
+    if (!error.is(kCancelled) && !error.message.contains(file.name()))
+      error.message.insert(0, file.name() + ": ");
     if (error.message.contains('`') || error.reason.hint.contains('`'))
       error.message += kWhereOptionsGo;
     return error;

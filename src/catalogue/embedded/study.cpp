@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "catalogue/embedded/nested_join.h"
 #include "catalogue/reasons.h"
+#include "tables/numbers_as_text.h"
 #include "tables/text_file.h"
 
 namespace labport::catalogue {
@@ -17,14 +18,18 @@ constexpr const char* kPatientId = "PATIENT_ID";
 constexpr const char* kSampleId = "SAMPLE_ID";
 constexpr const char* kBarcode = "Tumor_Sample_Barcode";
 
-// What the portal's validator takes for no value, and TCGA's further marks. A column that is kept
-// as written knows only those that are named.
+// What the portal takes for no value, and TCGA's further marks. A column that is kept as written
+// knows only those that are named.
 constexpr std::array kPortalMissingMarks{"[Not Applicable]",
                                          "[Not Available]",
                                          "[Pending]",
                                          "[Discrepancy]",
                                          "[Completed]",
                                          "[Null]",
+                                         "null",
+                                         "NULL",
+                                         "Not Applicable",
+                                         "Not Available",
                                          "NA",
                                          "[Not Evaluated]",
                                          "[Not Reported]",
@@ -37,6 +42,9 @@ constexpr std::array kPortalMissingMarks{"[Not Applicable]",
 // The classes of mutation that the portal leaves out unless a study asks for them.
 constexpr std::array<std::string_view, 7> kClassesThePortalHides{
     "Silent", "Intron", "IGR", "3'UTR", "5'UTR", "3'Flank", "5'Flank"};
+
+// What studies write in place of a panel, for a whole exome or genome.
+constexpr std::array<std::string_view, 4> kPanelsOfAllGenes{"wxs", "wes", "wgs", "wxs/wgs"};
 
 // A TCGA barcode may go on past its sample, to the vial and the plate.
 std::string sample_of_barcode(std::string barcode) {
@@ -112,8 +120,10 @@ class StudyReader {
     patients.caveats.append(files.caveats);
     if (files.samples) {
       DocumentFile samples = TRY(read_clinical(*files.samples, "samples.", kSampleId));
-      if (files.mutations)
+      if (files.mutations) {
+        TRY(warn_of_gene_panels(samples, files.panel_matrix));
         samples = TRY(with_mutations(samples, *files.mutations, files.sequenced_list));
+      }
       patients = TRY(with_samples(std::move(patients), samples));
     }
     return Study{.patients = std::move(patients), .labels = std::move(labels_)};
@@ -125,7 +135,84 @@ class StudyReader {
     ReadOptions options = options_;
     options.table.skip_rows = std::ssize(head.comments);
     options.id_columns.append_range(text_columns);
-    return DocumentFile::read(path, options, work_);
+    const DocumentFile rows = TRY(DocumentFile::read(path, options, work_));
+    // The portal also skips a # row below the header.
+    DocumentFile kept = rows.without_documents();
+    kept.caveats = {};
+    kept.caveats.append(rows.caveats, rows.name());
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      TRY(work_.check());
+      const json::object row = TRY(rows.document(i));
+      if (head.columns.empty() || !key_in(row, head.columns.front()).starts_with('#'))
+        kept.add(to_text(row), rows.number_of(i));
+    }
+    return kept;
+  }
+
+  // Published studies call sizes and scores STRING, and as text 10 comes before 9.
+  Result<void> warn_of_numbers_as_text(DocumentFile& rows,
+                                       const std::vector<std::string>& columns) const {
+    struct Survey {
+      std::size_t values = 0;
+      std::size_t numbers = 0;
+      std::set<std::size_t> widths;  // Of the numbers' whole parts.
+    };
+    std::map<std::string, Survey> surveys;
+    for (const std::string& column : columns) {
+      if (!column.ends_with("_ID")) surveys.try_emplace(column);
+    }
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      TRY(work_.check());
+      const json::object row = TRY(rows.document(i));
+      for (auto& [column, survey] : surveys) {
+        const std::string value = key_in(row, column);
+        if (!value.empty()) ++survey.values;
+        if (!parse_finite(value)) continue;
+        ++survey.numbers;
+        survey.widths.insert(std::min(value.find('.'), value.size()));
+      }
+    }
+    for (const auto& [column, survey] : surveys) {
+      if (survey.widths.size() < 2 || survey.numbers * 2 < survey.values) continue;
+      rows.caveats.add(
+          {.kind = std::string(tables::kNumbersAsText),
+           .text = fmt::format("The study declares {} a STRING, so its numbers have no ranges and "
+                               "sort as text, 10 before 9. In SQL, TRY_CAST it.",
+                               column),
+           .columns = {column}});
+    }
+    return {};
+  }
+
+  // The panel matrix names each sample's panel. Without one, an attribute of the samples may.
+  Result<void> warn_of_gene_panels(DocumentFile& samples,
+                                   const std::optional<fs::path>& path) const {
+    constexpr std::size_t kMostNamed = 5;
+    Result<DocumentFile> matrix = DocumentFile();
+    if (path) {
+      matrix = read_head(*path, options_.table).and_then([&](const StudyFileHead& head) {
+        return read_below(*path, head, {});
+      });
+      if (!matrix) return samples.caveats.warn_unless_cancelled(matrix.error(), "the gene panels");
+    }
+    const DocumentFile& rows = path ? *matrix : samples;
+    std::set<std::string> panels;
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      TRY(work_.check());
+      std::string panel = key_in(TRY(rows.document(i)), path ? "mutations" : "GENE_PANEL");
+      if (!panel.empty() && !std::ranges::contains(kPanelsOfAllGenes, to_lower(panel)))
+        panels.insert(std::move(panel));
+    }
+    if (panels.empty()) return {};
+    samples.caveats.add(
+        {.text = fmt::format(
+             "Samples were sequenced on gene panels ({}{}). A gene that a sample's "
+             "panel lacks looks unmutated, so count its frequency only among "
+             "samples whose panel has it.",
+             join(panels | std::views::take(kMostNamed) | std::ranges::to<std::vector>(), ", "),
+             panels.size() > kMostNamed ? ", …" : ""),
+         .columns = {"mutations"}});
+    return {};
   }
 
   // The # rows give each attribute's label, description, type and priority.
@@ -154,6 +241,7 @@ class StudyReader {
     for (auto& [name, type] : rows.declared) {
       if (type.empty()) type = types_if_empty[name];
     }
+    TRY(warn_of_numbers_as_text(rows, text_columns));
     return without_repeats(rows, id);
   }
 
@@ -167,9 +255,9 @@ class StudyReader {
       TRY(work_.check());
       const json::object row = TRY(rows.document(i));
       const std::string key = key_in(row, id);
-      if (seen.insert(key).second && !key.starts_with('#')) {
+      if (seen.insert(key).second) {
         kept.add(to_text(row), rows.number_of(i));
-      } else if (!key.starts_with('#')) {
+      } else {
         repeats.add(rows, i, key);
       }
     }

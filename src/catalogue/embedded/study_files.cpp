@@ -118,6 +118,17 @@ Result<std::optional<fs::path>> find_sequenced_list(const fs::path& folder) {
   return std::nullopt;
 }
 
+// A study can be read without this file, so its absence is no error.
+std::optional<fs::path> find_panel_matrix(const fs::path& folder,
+                                          const std::vector<MetaFile>& metas) {
+  fs::path name = "data_gene_panel_matrix.txt";
+  for (const MetaFile& meta : metas) {
+    if (meta["datatype"] == "GENE_PANEL_MATRIX") name = fs::path(meta["data_filename"]).filename();
+  }
+  std::error_code absent;
+  return fs::is_regular_file(folder / name, absent) ? std::optional(folder / name) : std::nullopt;
+}
+
 }  // namespace
 
 Result<std::optional<StudyFiles>> StudyFiles::find(const fs::path& folder) {
@@ -146,13 +157,16 @@ Result<std::optional<StudyFiles>> StudyFiles::find(const fs::path& folder) {
         kBadCatalogue,
         "The study has no clinical file of samples, which would tell whose mutations these are.");
   }
-  if (study.mutations) study.sequenced_list = TRY(find_sequenced_list(folder));
+  if (study.mutations) {
+    study.sequenced_list = TRY(find_sequenced_list(folder));
+    study.panel_matrix = find_panel_matrix(folder, metas);
+  }
   return study;
 }
 
 std::vector<fs::path> StudyFiles::paths() const {
   std::vector<fs::path> all;
-  for (const auto& path : {patients, samples, mutations, sequenced_list}) {
+  for (const auto& path : {patients, samples, mutations, sequenced_list, panel_matrix}) {
     if (path) all.push_back(*path);
   }
   all.append_range(meta_files);

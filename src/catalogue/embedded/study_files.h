@@ -17,6 +17,7 @@ struct StudyFiles {
   std::optional<fs::path> samples;
   std::optional<fs::path> mutations;
   std::optional<fs::path> sequenced_list;  // The case list of the samples with mutation data.
+  std::optional<fs::path> panel_matrix;    // Names the gene panel of each sample.
   std::vector<fs::path> meta_files;
   Caveats caveats;
 

@@ -277,10 +277,11 @@ def test_a_mapping_keeps_codes_as_written_and_says_what_it_changes(start, tmp_pa
     (tmp_path / "documents.csv").write_text("icd,age,Sex\n250.0,61.7,f\n250.00,3,m\n")
     fields = {"icd": {"type": "keyword"}, "age": {"type": "integer"}, "sex": {"type": "keyword"}}
     (tmp_path / "index.json").write_text(json.dumps({"mappings": {"properties": fields}}))
-    total, notes = answer(
-        start("serve", f"--catalogue=c={tmp_path}"), leaf("in", "icd", ["250.00"])
-    )
-    assert total == 1 and "fractions are cut off" in notes and "Sex" in notes
+    server = start("serve", f"--catalogue=c={tmp_path}")
+    total, notes = answer(server, leaf("in", "icd", ["250.00"]))
+    assert total == 1 and "Sex" in notes and "fractions" not in notes
+    total, notes = answer(server, leaf("in", "age", [61]))
+    assert total == 1 and "fractions are cut off" in notes
 
 
 @pytest.mark.parametrize(

@@ -130,6 +130,67 @@ def test_a_sample_that_was_never_sequenced_is_no_wild_type(study, told_by):
     assert query(server, "PATIENT_ID", sqon=sequenced)["hits"] == [{"PATIENT_ID": "2"}]
 
 
+def test_numbers_that_a_study_calls_text_are_not_compared_as_text(study):
+    people = clinical(
+        [PATIENT, ("SIZE", "Size", "STRING"), ("GRADE", "Grade", "STRING")],
+        [(1, 9, 1), (2, 100, 3), (3, "null", "Not Available"), (10, "", "")],
+    )
+    server = study({"people.txt": people})
+    ours = query(server, "SIZE", "GRADE")
+    assert [hit["SIZE"] for hit in ours["hits"]] == ["9", "100", None, None]
+    assert [hit["GRADE"] for hit in ours["hits"]] == ["1", "3", None, None]
+    assert len(ours["notes"]) == 1 and "declares SIZE a STRING" in ours["notes"][0]
+    refusal = server.call_raw("dataframe_query", sql="FROM c WHERE SIZE > '50'")
+    assert refusal["isError"] and "TRY_CAST(SIZE" in refusal["content"][0]["text"]
+    assert not query(server, "PATIENT_ID", "GRADE").get("notes")
+
+
+def test_a_note_about_a_field_comes_only_with_queries_that_read_it(study):
+    server = study()
+    (of_every_field,) = query(server, "OS_MONTHS", sqon=leaf("gt", "OS_MONTHS", 8))["notes"]
+    assert of_every_field.startswith("people.txt: Rows with too few cells")
+    for reading in (
+        {"fields": [GENE]},
+        {"sqon": leaf("in", GENE, "KRAS")},
+        {"queryType": "aggregations", "aggregationFields": [GENE]},
+        {"countBy": GENE},
+    ):
+        ours = server.call("execute_query", catalogueId="c", **{"sqon": EVERYTHING} | reading)
+        assert "never sequenced" in " ".join(ours["notes"])
+
+
+@pytest.mark.parametrize(
+    ("matrix", "attribute", "named"),
+    [
+        (["SMALL", "LARGE"], "OTHER", "gene panels (LARGE, SMALL)"),
+        (None, "SMALL", "gene panels (SMALL)"),
+        (["WXS", "NA"], "OTHER", None),
+    ],
+)
+def test_gene_panels_come_with_a_warning(study, matrix, attribute, named):
+    files = {
+        "data_clinical_sample.txt": clinical(
+            [PATIENT, SAMPLE, ("GENE_PANEL", "Panel", "STRING")],
+            [(1, "a", attribute), (1, "b", "")],
+        )
+    }
+    if matrix:
+        files["meta_panels.txt"] = meta("GENE_PANEL_MATRIX", "GENE_PANEL_MATRIX", "panels.txt")
+        files["panels.txt"] = tabs(("SAMPLE_ID", "mutations"), *zip("ab", matrix, strict=True))
+    notes = " ".join(query(study(files), sqon=leaf("in", GENE, "KRAS"))["notes"])
+    assert named in notes if named else "panel" not in notes
+
+
+def test_rows_that_are_commented_out_are_not_read(study):
+    added = {
+        "data_clinical_sample.txt": "#5\te\tPrimary\n",
+        "data_mutations.txt": tabs(("#BRAF", 7, 1, "d", 1)),
+    }
+    server = study({name: STUDY[name] + rows for name, rows in added.items()})
+    ours = query(server, countBy=GENE)
+    assert (ours["total"], ours["distinct"], "incomplete" in ours) == (4, 2, False)
+
+
 def test_a_study_needs_neither_a_patient_file_nor_meta_files(study):
     server = study(dict.fromkeys([*METAS, "people.txt"]))
     assert [hit["PATIENT_ID"] for hit in query(server, "PATIENT_ID")["hits"]] == ["1", "2", "3"]
@@ -152,6 +213,7 @@ def test_rows_that_fit_nowhere_are_named(study):
     ("changes", "words"),
     [
         ({"people.txt": POINTER}, "git lfs pull"),
+        ({"people.txt": STUDY["people.txt"] + '5\t"6\n7\t8\n'}, "people.txt: Line 10"),
         ({"data_mutations.txt": POINTER}, '"data_mutations.txt" is a Git LFS pointer'),
         ({"data_mutations.txt": None}, '"meta_mutations.txt" names "data_mutations.txt"'),
         ({"meta_mutations.txt": meta("MUTATION_EXTENDED", "MAF", "../x")}, "in the study's folder"),
