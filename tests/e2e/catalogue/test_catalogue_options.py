@@ -1,12 +1,13 @@
 """Catalogues of tables: their headers, their options in labport.toml, and joined files."""
 
+import csv
 import gzip
 import json
 import random
 
 import pytest
 from donors import EVERYTHING, leaf
-from harness import run
+from harness import SHARED, run
 
 
 @pytest.fixture
@@ -38,8 +39,8 @@ HEADERS = ["Pat. No.", "Wt. (kg)", "PM2.5", "CD4+", "CD4-", "Возраст", "�
 def test_headers_stay_as_written(serve, name):
     headers = HEADERS if name == "t.csv" else HEADERS[:-1]
     row = {header: number for number, header in enumerate(headers, 1)}
-    csv = ",".join(headers) + "\n" + ",".join(map(str, row.values())) + "\n"
-    server = serve(f'file = "{name}"', {"t.csv": csv, "t.jsonl": json.dumps(row)})
+    text = ",".join(headers) + "\n" + ",".join(map(str, row.values())) + "\n"
+    server = serve(f'file = "{name}"', {"t.csv": text, "t.jsonl": json.dumps(row)})
     fields = server.call("get_catalogue_fields", catalogueId="c")["fields"]
     assert (set(fields), fields["CD4-"]["displayName"]) == (set(headers), "CD4-")
     ours = query(
@@ -61,6 +62,16 @@ def test_an_encoding_is_not_guessed_and_can_be_given(serve):
     assert "labport.toml" in refusal(serve('file = "t.csv"', files))
     server = serve('file = "t.csv"\nencoding = "windows-1252"', files)
     assert query(server, "site")["hits"] == [{"site": "Müller"}]
+
+
+@pytest.mark.skipif(not SHARED.is_dir(), reason="needs the public test data")
+@pytest.mark.parametrize("name", ["dotted-header.csv", "excel-1252.csv"])
+def test_public_cases_are_catalogues(serve, name):
+    data = (SHARED / "data" / "cases" / "tables" / name).read_bytes()
+    rows = list(csv.DictReader(data.decode("cp1252").splitlines()))
+    server = serve('file = "t.csv"\nencoding = "windows-1252"', {"t.csv": data})
+    hits = query(server, *rows[0])["hits"]
+    assert [{key: str(value) for key, value in hit.items()} for hit in hits] == rows
 
 
 def test_the_options_are_those_of_load_table(serve):

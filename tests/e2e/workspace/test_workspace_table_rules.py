@@ -29,6 +29,8 @@ READINGS = {
     "minus-inf.tsv": ("days", [365, None, 792, 30], "-Inf"),
     "not-available.txt": ("OS_MONTHS", [7.5, 120, None, 9, 15], "[Not Available]"),
     "gdc-dashes.tsv": ("days_to_death", [None, 300, 1200], "'--"),
+    "age-over-89.csv": ("age", ["61", "> 89", "9", "100", "45"], "> 89"),
+    "dotted-header.csv": ("Wt. (kg)", [70], None),
     "non-latin.csv": ("年龄", [1, 2], None),
     "markers.csv": ("CD4-", [2], None),
     "ihc.csv": ("ihc", ["+1", "-", "+3", "0"], "score"),
