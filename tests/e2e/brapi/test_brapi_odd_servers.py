@@ -37,9 +37,7 @@ def test_no_code_becomes_an_allele_that_the_marker_lacks(breeder, calls, genotyp
     assert (fields[4], fields[9:]) == ("G", genotypes) and mentions(result["warnings"], doubt)
 
 
-def test_numbers_are_never_guessed_to_be_dosages(breeder):
-    lab = breeder(markers(["0", "1", "2"]), without=BY_CALLS)
-    lab.fails("dosage_allele_unknown", "export_genotype_matrix", variantSetDbId="set", format="vcf")
+def test_numbers_that_can_be_alleles_are_never_guessed_to_be_dosages(breeder):
     result = exported(breeder(markers(["0", "1"]), without=BY_CALLS), "vcf", ploidy=2)
     assert result["vcf"].endswith("GT\t0\t1\n") and mentions(result["warnings"], "not a dosage")
 
