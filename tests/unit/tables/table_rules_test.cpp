@@ -223,7 +223,7 @@ TEST(TableTotals, ARowThatIsLikeTheRestIsDataWhateverItHolds) {
 }
 
 TEST(TableTotals, ATypicalLineAmongDosagesIsData) {
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the test must repeat.
   for (int round = 0; round < 40; ++round) {
     std::string text = "line";
     for (int marker = 0; marker < 60; ++marker) text += fmt::format(",m{}", marker);
