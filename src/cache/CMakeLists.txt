@@ -1,0 +1,1 @@
+labport_library(cache HOT USES base NEEDS deps::xxhash)
