@@ -1,0 +1,1 @@
+labport_library(project USES base NEEDS SQLite3::SQLite3)
