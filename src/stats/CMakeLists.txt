@@ -1,0 +1,1 @@
+labport_library(stats HOT USES base NEEDS Eigen3::Eigen)
