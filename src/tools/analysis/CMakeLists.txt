@@ -1,0 +1,1 @@
+labport_library(analysis_tools USES runtime workspace)
