@@ -1,0 +1,1 @@
+labport_library(chat USES runtime project net)
