@@ -14,8 +14,8 @@ export LABPORT_BUILD := $(CURDIR)/$(BUILD)
 export PYTHONDONTWRITEBYTECODE := 1
 
 .PHONY: install package conda-package
-.PHONY: build demo test test-threads test-cluster test-sanitizers fuzz lint format surface reference bench clean
-.PHONY: build-tests configure-tests build-env dev-env search-env
+.PHONY: build demo test test-threads test-cluster test-llama test-sanitizers fuzz lint format surface reference bench clean
+.PHONY: build-tests configure-tests build-env dev-env search-env bench-env
 .NOTPARALLEL:
 
 build: build-env
@@ -25,6 +25,7 @@ build: build-env
 demo: build
 	@rm -f build/labport-demo.png
 	$(BUILD)/labport demo --output-dir build
+	@printf '\nFrom this checkout, that is:\n\n  $(BUILD)/labport ui --demo\n'
 
 PREFIX ?= $(HOME)/.local
 install: build
@@ -63,17 +64,23 @@ test-threads:
 test-cluster: build dev-env search-env
 	$(DEV_ENV)/bin/pytest tests/e2e/catalogue/three_nodes.py
 
+# llama.cpp's own server, on a tiny synthetic model that recites a tool call.
+test-llama: build dev-env
+	@scripts/create-env environment-llama.yml "$(CURDIR)/.toolchain/llama"
+	$(DEV_ENV)/bin/pytest tests/e2e/chat/llama_server.py
+
 test-sanitizers:
 	$(MAKE) test PRESET=asan
 
 # `make fuzz FUZZ=sqon SECONDS=60` runs one target for a minute. Findings go to build/fuzz.
-FUZZ ?= scanner gzip codecs sqon messages
+FUZZ ?= scanner gzip codecs sqon messages cache
 SECONDS ?= 600
 fuzz: build-env dev-env
 	$(BUILD_ENV)/bin/cmake --preset fuzz --log-level=WARNING
 	$(BUILD_ENV)/bin/cmake --build build/fuzz --parallel $(JOBS) --target fuzzers
 	PYTHONPATH=tests/support $(DEV_ENV)/bin/python tests/fuzz/seeds.py build/fuzz/corpus
-	cd build/fuzz && printf '%s\n' $(FUZZ) | FUZZ_CATALOGUE=corpus/donors xargs -P $(JOBS) -I @ sh -c \
+	cd build/fuzz && printf '%s\n' $(FUZZ) | FUZZ_CATALOGUE=corpus/donors FUZZ_RUNS=corpus/runs \
+	  xargs -P $(JOBS) -I @ sh -c \
 	  './fuzz_@ corpus/@ -max_total_time=$(SECONDS) -timeout=20 -artifact_prefix=@- 2>@.log; \
 	   status=$$?; tail -n 1 @.log | sed "s/^/@: /"; exit $$status'
 
@@ -81,8 +88,8 @@ build-tests: configure-tests
 	$(BUILD_ENV)/bin/cmake --build $(BUILD) --parallel $(JOBS)
 
 # clang-tidy takes most of the time. `make lint FILES=src/brapi` gives it one library; with
-# PRESET=dev, FILES can name single files.
-lint: configure-tests
+# PRESET=dev, FILES can name single files. The page's types come from the built program.
+lint: configure-tests build
 	scripts/lint $(BUILD) $(JOBS) $(FILES)
 
 # Adds new tools, keys, flags and so on to the snapshot that guards them.
@@ -93,11 +100,11 @@ surface: build dev-env
 reference: build dev-env
 	$(DEV_ENV)/bin/python tests/support/reference.py
 
-format: dev-env
+format: dev-env ui/node_modules/.package-lock.json
 	scripts/lint --fix
 
 # `make bench ONLY=mzml` runs one table.
-bench: build-tests search-env
+bench: build-tests search-env bench-env
 	$(DEV_ENV)/bin/python -m bench $(ONLY)
 
 clean:
@@ -106,7 +113,7 @@ clean:
 configure-tests: build-env dev-env
 	$(BUILD_ENV)/bin/cmake --preset $(PRESET) --log-level=WARNING -DLABPORT_TESTS=ON
 
-build-env:
+build-env: ui/node_modules/.package-lock.json
 	@scripts/create-env environment.yml "$(BUILD_ENV)"
 	@scripts/fetch-duckdb-header "$(BUILD_ENV)"
 
@@ -116,6 +123,13 @@ dev-env: tests/clients/node_modules/.package-lock.json
 search-env: tests/servers/arranger/node_modules/.package-lock.json
 	@scripts/create-env environment-search.yml "$(CURDIR)/.toolchain/search"
 
+bench-env:
+	@scripts/create-env environment-bench.yml "$(CURDIR)/.toolchain/bench"
+
 tests/%/node_modules/.package-lock.json: tests/%/package-lock.json
 	@scripts/create-env environment-dev.yml "$(DEV_ENV)"
 	cd tests/$* && npm ci --ignore-scripts --no-audit --no-fund
+
+ui/node_modules/.package-lock.json: ui/package-lock.json
+	@scripts/create-env environment.yml "$(BUILD_ENV)"
+	cd ui && npm ci --ignore-scripts --no-audit --no-fund

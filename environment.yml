@@ -8,6 +8,7 @@ dependencies:
   - cmake=4.*
   - ninja=1.*
   - cli11=2.7
+  - eigen=5.0
   - expat=2.*
   - fmt=12.*
   - font-ttf-ubuntu=0.83
@@ -20,12 +21,14 @@ dependencies:
   - libdeflate=1.26
   - libduckdb=1.5.1
   - libiconv=1.*
+  - libsqlite[version='3.*',build_number='>=100']  # These builds load no ICU, which slows a start.
   - libzip=1.*
-  - nodejs=24.*  # Its npm fetches the header that libduckdb lacks.
+  - nodejs=24.*  # It builds the page, and fetches the header that libduckdb lacks.
   - openssl=3.6
   - plutovg=1.3
   - pugixml=1.15
   - rapidcheck=2023.4.13
   - simdutf=8.2
   - tomlplusplus=3.3
+  - xxhash=0.8
   - zstd=1.5.7

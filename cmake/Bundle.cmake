@@ -24,7 +24,7 @@ foreach(library IN LISTS libraries duckdb)
 endforeach()
 
 # These are compiled into the program.
-set(built_in cli11 font-ttf-ubuntu jwt-cpp libboost-headers tomlplusplus)
+set(built_in cli11 eigen font-ttf-ubuntu jwt-cpp libboost-headers tomlplusplus)
 set(listing "")
 file(GLOB records ${environment}/conda-meta/*.json)
 foreach(record IN LISTS records)

@@ -10,6 +10,7 @@ build:
   number: 0
   script:
     - scripts/fetch-duckdb-header "$BUILD_PREFIX"
+    - npm ci --prefix ui --omit=dev --ignore-scripts --no-audit --no-fund
     - mkdir -p header && cp "$BUILD_PREFIX/include/duckdb.h" header/
     - >-
       cmake -S . -B build -G Ninja $CMAKE_ARGS -DCMAKE_BUILD_TYPE=Release -DLABPORT_BUNDLE=OFF
@@ -23,9 +24,10 @@ requirements:
     - gxx_linux-64 15.3.*
     - cmake 4.*
     - ninja
-    - nodejs 24.*  # Its npm fetches the header that libduckdb lacks.
+    - nodejs 24.*  # It builds the page, and fetches the header that libduckdb lacks.
   host:
     - cli11 2.7.*
+    - eigen 5.0.*
     - expat 2.*
     - fmt 12.*
     - font-ttf-ubuntu 0.83.*
@@ -36,12 +38,14 @@ requirements:
     - libcurl 8.23.*
     - libdeflate 1.26.*
     - libiconv 1.*
+    - libsqlite 3.*
     - libzip 1.*
     - openssl 3.6.*
     - plutovg 1.3.*
     - pugixml 1.15.*
     - simdutf 8.2.*
     - tomlplusplus 3.3.*
+    - xxhash 0.8.*
     - zstd 1.5.7.*
   run:
     - libduckdb 1.5.1.*

@@ -2,14 +2,19 @@
 
 #include <CLI/CLI.hpp>
 
+#include "app/commands/ask_command.h"
+#include "app/commands/cache_commands.h"
 #include "app/commands/commands.h"
+#include "app/commands/replay_command.h"
+#include "app/commands/saved_command.h"
 #include "app/commands/sql_command.h"
 #include "app/commands/terminal_output.h"
+#include "app/commands/ui_command.h"
 #include "app/setting_flags.h"
 #include "app/signals.h"
 #include "base/catching.h"
 #include "base/version.h"
-#include "plot/chart.h"
+#include "plot/spec.h"
 
 namespace labport::app {
 namespace {
@@ -40,10 +45,20 @@ void add_sql_options(CLI::App& command, SqlOptions& options) {
   add_table_options(command, options.tables);
   CLI::Option* format =
       command.add_option("--format", options.format, "Default: table at a terminal, else csv")
-          ->check(CLI::IsMember({"table", "csv", "json"}));
+          ->check(
+              CLI::IsMember({"table", "csv", "tsv", "json", "parquet", "xlsx", "mgf", "recipe"}));
   CLI::Option* plot = command.add_option("--plot", options.plot_file, "Draw the result instead")
-                          ->type_name("FILE.png")
+                          ->type_name("FILE.png|svg")
                           ->excludes(format);
+  CLI::Option* save =
+      command.add_option("--save", options.save_name, "Keep the result in the project instead")
+          ->type_name("NAME")
+          // CLI11 would take an empty name, as from an unset shell variable, for no flag at all.
+          ->check([](const std::string& name) { return name.empty() ? "needs a name" : ""; })
+          ->excludes(format, plot);
+  command.add_option("--note", options.note, "What the saved table is")->needs(save);
+  command.add_flag("--replace", options.replace, "Overwrite a saved table of that name")
+      ->needs(save);
   command.add_option("--kind", options.kind, "The kind of plot")
       ->check(CLI::IsMember(enum_names<labport::plot::Kind>()))
       ->needs(plot);
@@ -51,6 +66,30 @@ void add_sql_options(CLI::App& command, SqlOptions& options) {
   command.add_option("--y", options.y, "Default: the second column")->needs(plot);
   command.add_option("--series", options.series, "Default: the third column")->needs(plot);
   command.add_option("--title", options.title, "Shown above the plot")->needs(plot);
+  command.add_option("--value", options.value, "What colours a heatmap. Default: the third column")
+      ->needs(plot);
+  command.add_option("--lower", options.lower, "The lower end of a band or error bar")->needs(plot);
+  command.add_option("--upper", options.upper, "Its upper end")->needs(plot);
+  command.add_option("--panel", options.panel, "Draw a panel for each value of this column")
+      ->needs(plot);
+  command.add_flag("--log-y", options.log_y, "A logarithmic y axis")->needs(plot);
+}
+
+void add_ask_options(CLI::App& command, AskOptions& options) {
+  CLI::Option* question = command.add_option_function<std::string>(
+      "question", [&options](const std::string& text) { options.question = text; },
+      "Leave it out for a conversation. LABPORT_CHAT_PROVIDER and its kin choose the model");
+  add_table_options(command, options.tables);
+  command.add_flag("--json", options.json, "Print the answer, its calls and its warnings as JSON");
+  command
+      .add_option("--continue", options.continued,
+                  "Go on with a conversation that `labport saved` lists")
+      ->type_name("ID");
+  command.add_option("--delete", options.deleted, "Delete one instead")
+      ->type_name("ID")
+      ->excludes(question);
+  command.add_flag("--score", options.score, "Score the model on questions with known answers")
+      ->excludes(question, "--continue", "--delete");
 }
 
 using Command = std::function<Result<ExitStatus>(const std::stop_token&)>;
@@ -62,8 +101,10 @@ class CommandLine {
     program_.set_version_flag("--version", fmt::format("{} {}", kProgramName, kVersion));
     program_.require_subcommand(0, 1);
     program_.footer("Begin with `labport demo`. `labport COMMAND --help` tells more.");
+    add_page();
     add_servers();
     add_shell_commands();
+    add_cache_commands();
     add_helpers();
   }
 
@@ -80,7 +121,7 @@ class CommandLine {
       fmt::print(stderr, "{}", program_.help());
       return ExitStatus::usage;
     }
-    const StopOnSignal signals;
+    const StopOnSignal& signals = signals_.emplace();
     const Result<ExitStatus> status = catching([&] { return command_(signals.token()); });
     if (status) return *status;
     print_error(status.error());
@@ -134,6 +175,18 @@ class CommandLine {
       surface_ = profile;
       return serve(stop);
     };
+  }
+
+  void add_page() {
+    CLI::App& ui = add(program_, "ui", "Explore the data in a browser",
+                       "ui --data runs/ --catalogue samples=samples.csv",
+                       [this](const std::stop_token& stop) -> Result<ExitStatus> {
+                         return run_ui(TRY(resolved()), ui_, stop);
+                       });
+    flags_.add_sources(ui);
+    ui.add_option("--port", ui_.port, "On loopback. Default: 3011, or any if that is taken")
+        ->type_name("N");
+    ui.add_flag("--no-open", ui_.no_open, "Print the address, but open no browser");
   }
 
   void add_servers() {
@@ -191,6 +244,37 @@ class CommandLine {
     add_sql_options(sql, sql_);
     flags_.add_sources(sql);
 
+    CLI::App& ask = add(program_, "ask", "Ask in plain language, through a model of your choice",
+                        R"(ask "Which runs failed?" --data runs/)",
+                        [this](const std::stop_token& /*stop*/) -> Result<ExitStatus> {
+                          return run_ask(TRY(resolved()), ask_, *signals_);
+                        });
+    add_ask_options(ask, ask_);
+    flags_.add_sources(ask);
+    flags_.add_tools(ask);
+
+    CLI::App& saved = add(program_, "saved", "List your saved tables, cohorts and conversations",
+                          "saved", [this](const std::stop_token& stop) -> Result<ExitStatus> {
+                            return run_saved(TRY(resolved()), saved_, stop);
+                          });
+    saved.add_flag("--check", saved_.check, "Read every table, and exit with 1 if one is damaged");
+    saved.add_flag("--json", saved_.json, "Print the list as JSON");
+    flags_.add_sources(saved);
+
+    CLI::App& replay = add(program_, "replay", "Make a table again, and say if it is the same",
+                           "replay qc-recipe.json --data runs/",
+                           [this](const std::stop_token& stop) -> Result<ExitStatus> {
+                             const GivenValues values = without_unnamed_servers(TRY(given()));
+                             return run_replay(TRY(resolved(values)), replay_, stop);
+                           });
+    replay.add_option("recipe", replay_.recipe, "A saved dataframe's name, or a recipe's file")
+        ->type_name("NAME|FILE")
+        ->required();
+    replay.add_option("--table", replay_.tables, "The file for a table that is not under --data")
+        ->type_name("NAME=FILE")
+        ->allow_extra_args(false);
+    flags_.add_sources(replay);
+
     CLI::App& catalogue = *program_.add_subcommand("catalogue", "Move a catalogue to a cluster")
                                ->require_subcommand(1);
     CLI::App& push = add(catalogue, "push", "Load a local catalogue into an OpenSearch index",
@@ -203,6 +287,24 @@ class CommandLine {
     add_push_options(push, push_);
     flags_.add_catalogue_config(push);
     flags_.add_env_file(push);
+  }
+
+  void add_cache_commands() {
+    flags_.add_sources(add(program_, "index", "Build every index ahead, peak indexes included",
+                           "index --data runs/ --catalogue samples=samples.csv",
+                           [this](const std::stop_token& stop) -> Result<ExitStatus> {
+                             return run_index(TRY(resolved()), stop);
+                           }));
+
+    CLI::App& cache = add(program_, "cache", "Show or empty the cache of indexes", "cache clear",
+                          [this](const std::stop_token& /*stop*/) -> Result<ExitStatus> {
+                            if (program_.get_subcommand("cache")->got_subcommand("clear")) {
+                              return run_cache_clear();
+                            }
+                            return run_cache_show(TRY(resolved()));
+                          });
+    cache.add_subcommand("clear", "Delete every index. Each is built again when it is needed");
+    flags_.add_env_file(cache);
   }
 
   void add_helpers() {
@@ -237,8 +339,13 @@ class CommandLine {
   SettingFlags flags_;
   ToolProfile surface_ = ToolProfile::everything;
   std::optional<std::string> demo_directory_;
+  UiOptions ui_;
   CallOptions call_;
   SqlOptions sql_;
+  SavedOptions saved_;
+  AskOptions ask_;
+  std::optional<StopOnSignal> signals_;  // While a command runs.
+  ReplayOptions replay_;
   PushOptions push_;
   std::string host_;
   Command command_;

@@ -6,6 +6,7 @@
 #include "base/atomic_file.h"
 #include "base/text.h"
 #include "mzml/run_repository.h"
+#include "project/folder.h"
 #include "tools/common/export_folders.h"
 
 namespace labport::app {
@@ -64,10 +65,12 @@ void remove_abandoned_exports(const Settings& settings) {
 Result<DataRoot> open_data_root(const Settings& settings) {
   const fs::path root = TRY(existing_directory(settings.data_directory.value_or("")));
   const std::optional<fs::path> output = TRY(output_directory(settings));
-  return DataRoot::at(root, [root, output, settings_files = settings.settings_files,
+  std::error_code absent;
+  const fs::path cache = fs::weakly_canonical(cache::default_directory().value_or(""), absent);
+  return DataRoot::at(root, [root, output, cache, settings_files = settings.settings_files,
                              is_shared = settings.http.has_value()](const fs::path& path) {
-    if (has_settings_name(path) || std::ranges::contains(settings_files, path) ||
-        tools::is_marked_export_folder(path))
+    if (path == cache || has_settings_name(path) || std::ranges::contains(settings_files, path) ||
+        tools::is_marked_export_folder(path) || project::is_project_storage(path))
       return true;
     if (!output) return false;
     return tools::is_owner_export_folder(*output, path) ||

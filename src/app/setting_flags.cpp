@@ -29,6 +29,8 @@ void SettingFlags::add_sources(CLI::App& command) {
   add_catalogues(command);
   add_brapi(command);
   add_output(command);
+  add_single(command, kProjectOption.flag, "DIR",
+             "Where saved work is kept. Default: ~/.local/share/labport");
   add_single(command, "--config", "FILE",
              "The same settings as TOML. Default: ./labport.toml, if no source is named");
   add_env_file(command);
@@ -77,9 +79,9 @@ void SettingFlags::add_output(CLI::App& command) {
 }
 
 void SettingFlags::add_tools(CLI::App& command) {
-  add_repeated(
-      command, kToolsOption.flag, "LIST",
-      "Only these toolsets (mzml, catalogue, brapi, workspace) or tools, with commas between");
+  add_repeated(command, kToolsOption.flag, "LIST",
+               "Only these toolsets (mzml, catalogue, brapi, workspace, analysis) or tools, with "
+               "commas between");
 }
 
 void SettingFlags::add_http(CLI::App& command) {

@@ -29,9 +29,24 @@ StopOnSignal::StopOnSignal() {
     constexpr int kShellSignalBase = 128;
     for (int signal = 0; sigwait(&signals_, &signal) == 0 && !closing.stop_requested();) {
       if (signal == wake_signal()) continue;
-      if (!stop_.request_stop()) std::_Exit(kShellSignalBase + signal);
+      std::unique_lock lock(mutex_);
+      last_signal_ = signal;
+      std::stop_source stop = stop_;
+      lock.unlock();
+      if (!stop.request_stop()) std::_Exit(kShellSignalBase + signal);
     }
   });
+}
+
+std::stop_token StopOnSignal::token() const {
+  const std::scoped_lock lock(mutex_);
+  return stop_.get_token();
+}
+
+bool StopOnSignal::resume_after_interrupt() {
+  const std::scoped_lock lock(mutex_);
+  if (last_signal_ == SIGINT) stop_ = std::stop_source();
+  return last_signal_ == SIGINT;
 }
 
 StopOnSignal::~StopOnSignal() {

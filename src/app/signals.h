@@ -1,6 +1,7 @@
 #pragma once
 
 #include <csignal>
+#include <mutex>
 #include <stop_token>
 #include <thread>
 
@@ -19,10 +20,15 @@ class StopOnSignal {
   StopOnSignal& operator=(StopOnSignal&&) = delete;
   ~StopOnSignal();
 
-  [[nodiscard]] std::stop_token token() const { return stop_.get_token(); }
+  [[nodiscard]] std::stop_token token() const;
+
+  // After a SIGINT, makes token() a new one that the next signal stops. False after any other.
+  [[nodiscard]] bool resume_after_interrupt();
 
  private:
+  mutable std::mutex mutex_;  // Guards these two.
   std::stop_source stop_;
+  int last_signal_ = 0;
   sigset_t signals_{};
   std::jthread waiter_;
 };

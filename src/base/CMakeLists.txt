@@ -1,1 +1,1 @@
-labport_library(base HOT NEEDS OpenSSL::Crypto simdutf::simdutf deps::iconv)
+labport_library(base HOT NEEDS OpenSSL::Crypto simdutf::simdutf deps::iconv deps::xxhash)

@@ -1,23 +1,17 @@
 #include "base/data_root.h"
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "base/reasons.h"
 #include "base/temp_directory.h"
 #include "base/text.h"
+#include "base/user_folders.h"
 
 namespace labport {
 
 Result<fs::path> existing_directory(const fs::path& directory) {
-  fs::path expanded = directory;
-  // Hosts start servers without a shell, so nothing else expands the tilde.
-  const char* home = std::getenv("HOME");  // NOLINT(concurrency-mt-unsafe): nothing sets any.
-  if (home != nullptr && !directory.empty() && *directory.begin() == "~") {
-    expanded = home + directory.native().substr(1);
-  }
   std::error_code error;
-  fs::path real = fs::canonical(expanded, error);
+  fs::path real = fs::canonical(with_home_expanded(directory), error);
   if (error || !fs::is_directory(real, error)) {
     return fail(kInvalidSetting, "{} is not an existing directory.", quote(directory.native()));
   }

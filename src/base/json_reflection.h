@@ -40,6 +40,12 @@ struct Inline {
   T fields;
 };
 
+// A member that is in neither the JSON nor the schema.
+template <class T>
+struct Unreported {
+  T value{};
+};
+
 // The list, or no key at all when it is empty.
 template <class T>
 [[nodiscard]] Omittable<std::vector<T>> unless_empty(std::vector<T> list) {
@@ -114,7 +120,7 @@ void write_members(const Struct& from, json::object& to) {
       write_members(member.fields, to);
     } else if constexpr (kIsA<T, Omittable>) {
       if (member) to.insert_or_assign(key, to_json(*member, to.storage()));
-    } else {
+    } else if constexpr (!kIsA<T, Unreported>) {
       to.insert_or_assign(key, to_json(member, to.storage()));
     }
   });
@@ -133,7 +139,7 @@ void describe_members(ObjectSchema& schema, bool required) {
       }
     } else if constexpr (kIsA<T, Omittable>) {
       schema.add(key, schema_of<typename T::value_type>(), false);
-    } else {
+    } else if constexpr (!kIsA<T, Unreported>) {
       schema.add(key, schema_of<T>(), required);
     }
   });

@@ -3,11 +3,14 @@
 #include <set>
 
 #include "base/dates.h"
+#include "base/file_content.h"
 
 namespace labport {
 
-LineageInput LineageInput::of_file(std::string name, const FileStamp& stamp) {
-  return {.file = std::move(name), .revision = stamp.revision()};
+LineageInput LineageInput::of_file(std::string name, const fs::path& path, const FileStamp& stamp) {
+  return {.file = std::move(name),
+          .revision = stamp.revision(),
+          .content = {std::make_shared<const FileContent>(path, stamp)}};
 }
 
 LineageInput LineageInput::of_url(std::string url) {
@@ -37,16 +40,22 @@ Lineage::Ptr Lineage::renamed(std::string dataframe) const {
 }
 
 std::vector<const LineageStep*> Lineage::steps() const {
+  std::vector<const LineageStep*> all;
+  for (const Lineage* node : nodes()) all.push_back(&node->step_);
+  return all;
+}
+
+std::vector<const Lineage*> Lineage::nodes() const {
   struct Visit {
     const Lineage* lineage;
     std::size_t next_parent = 0;
   };
-  std::vector<const LineageStep*> ordered;
+  std::vector<const Lineage*> ordered;
   std::set<const Lineage*> seen{this};
   for (std::vector<Visit> path{{.lineage = this}}; !path.empty();) {
     auto& [lineage, next_parent] = path.back();
     if (next_parent == lineage->parents_.size()) {
-      ordered.push_back(&lineage->step_);
+      ordered.push_back(lineage);
       path.pop_back();
     } else if (const Lineage* parent = lineage->parents_[next_parent++].get();
                seen.insert(parent).second) {

@@ -1,1 +1,1 @@
-labport_library(brapi HOT USES net NEEDS ICU::uc)
+labport_library(brapi HOT USES net project NEEDS ICU::uc)

@@ -10,6 +10,11 @@ inline constexpr Reason kUnknownAlias{
     .code = ErrorCode::not_found,
     .hint = "Pass an `alias` that exists, or call brapi_connect with this one first."};
 
+inline constexpr Reason kCredentialsNeeded{
+    .id = "credentials_needed",
+    .code = ErrorCode::unauthorized,
+    .hint = "Call brapi_connect again, with that alias, baseUrl and `auth`."};
+
 inline constexpr Reason kNoBaseUrl{
     .id = "alias_base_url_unset",
     .code = ErrorCode::validation,

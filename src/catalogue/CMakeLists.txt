@@ -1,1 +1,1 @@
-labport_library(catalogue HOT USES net tables NEEDS ICU::uc)
+labport_library(catalogue HOT USES cache net tables NEEDS ICU::uc)

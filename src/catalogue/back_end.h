@@ -111,8 +111,8 @@ class Index {
     return "";
   }
 
-  // Null unless all of its documents are in memory.
-  [[nodiscard]] virtual const IndexedDocuments* in_memory() const { return nullptr; }
+  // Null unless labport itself has indexed all of its documents.
+  [[nodiscard]] virtual const IndexedDocuments* indexed_documents() const { return nullptr; }
 
   // What its users should know, such as a title row that was skipped. A caveat's columns are the
   // names of fields. Set before the index is shared.
@@ -151,6 +151,9 @@ class Catalogue {
 
   // Loads the index, or returns the one already loaded. After a failure the next call tries again.
   [[nodiscard]] virtual Result<std::shared_ptr<const Index>> open(const Work& work) = 0;
+
+  // Leaves an undamaged index of a local catalogue in the cache on disk, or says why it cannot.
+  [[nodiscard]] virtual Result<void> store_index(const Work& /*work*/) { return {}; }
 
  private:
   std::string id_;

@@ -9,7 +9,7 @@
 
 namespace labport::catalogue {
 
-Catalogues::Catalogues(const Sources& sources)
+Catalogues::Catalogues(const Sources& sources, const cache::Cache& cache)
     : client_(sources.client), allowed_(sources.allowed) {
   if (sources.arranger) {
     arranger_.emplace(*sources.arranger, sources.arranger_token, client_, sources.timeout);
@@ -21,7 +21,7 @@ Catalogues::Catalogues(const Sources& sources)
           id, std::make_shared<Cluster>(remote->address, client_, sources.timeout),
           remote->config_folder);
     } else {
-      named_[id] = embedded_catalogue(id, std::get<LocalSource>(source));
+      named_[id] = embedded_catalogue(id, std::get<LocalSource>(source), cache);
     }
   }
 }
@@ -55,6 +55,11 @@ CatalogueListing Catalogues::list(const Work& work) {
     if (allows(id)) listing.catalogues.push_back(one);
   }
   return listing;
+}
+
+Result<void> Catalogues::store_index(std::string_view id, const Work& work) {
+  const auto found = named_.find(id);
+  return found != named_.end() ? found->second->store_index(work) : Result<void>();
 }
 
 std::vector<std::string> Catalogues::configured_ids() const {

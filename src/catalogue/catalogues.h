@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "cache/cache.h"
 #include "catalogue/arranger/arranger.h"
 #include "catalogue/embedded/local_files.h"
 #include "catalogue/opensearch/cluster.h"
@@ -38,12 +39,15 @@ struct CatalogueListing {
 // Thread-safe. Making it reads no file and contacts no server.
 class Catalogues {
  public:
-  explicit Catalogues(const Sources& sources);
+  Catalogues(const Sources& sources, const cache::Cache& cache);
 
   // A configured catalogue hides Arranger's catalogue of the same id.
   [[nodiscard]] Result<std::shared_ptr<Catalogue>> find(std::string_view id, const Work& work);
 
   [[nodiscard]] CatalogueListing list(const Work& work);
+
+  // As Catalogue::store_index(). It asks no server.
+  [[nodiscard]] Result<void> store_index(std::string_view id, const Work& work);
 
   // The ids that are known without asking a server.
   [[nodiscard]] std::vector<std::string> configured_ids() const;

@@ -54,7 +54,7 @@ Result<CopiedMatches> copy_matches(const Field& by, const Index& index, const Fi
   const SearchResult ours = TRY(documents.search(every_value_search(by, remaining), work));
   const Facet& mine = ours.facets.front();
   const Facet theirs = TRY(index.search(every_value_search(by, filter), work)).facets.front();
-  if (std::cmp_not_equal(ours.total, documents.index().document_count) ||
+  if (std::cmp_not_equal(ours.total, documents.index().document_count()) ||
       mine.stats.count != theirs.stats.count || mine.buckets != theirs.buckets) {
     return copy_disagrees(by);
   }
@@ -63,7 +63,7 @@ Result<CopiedMatches> copy_matches(const Field& by, const Index& index, const Fi
 
 Result<DistinctTotal> distinct_in_total(const Field& by, const Index& index, const Filter& filter,
                                         const Work& work) {
-  if (const IndexedDocuments* all = index.in_memory())
+  if (const IndexedDocuments* all = index.indexed_documents())
     return count_distinct(all->index(), by, filter, work);
   if (!by.is_ordered() && !chooses_entries(filter, by)) {
     // Every value has a bucket, so no copy is needed.
@@ -80,7 +80,7 @@ Result<DistinctTotal> distinct_in_total(const Field& by, const Index& index, con
 Result<std::vector<DistinctInBucket>> distinct_in_buckets(const Field& by, const Index& index,
                                                           const Field& field, FacetScope scope,
                                                           const Facet& facet, const Work& work) {
-  if (const IndexedDocuments* all = index.in_memory()) {
+  if (const IndexedDocuments* all = index.indexed_documents()) {
     return count_distinct_in_buckets(all->index(), by, field, scope, facet.buckets, work);
   }
   std::vector<const Field*> fields{&field};

@@ -9,6 +9,11 @@ inline constexpr Reason kUnknownCatalogue{.id = "unknown_catalogue",
                                           .code = ErrorCode::not_found,
                                           .hint = "Use an id that list_catalogues gives."};
 
+inline constexpr Reason kUnknownCohort{
+    .id = "unknown_cohort",
+    .code = ErrorCode::not_found,
+    .hint = "Use a name and a catalogueId from the cohorts of list_catalogues."};
+
 inline constexpr Reason kInvalidSqon{
     .id = "invalid_sqon",
     .code = ErrorCode::validation,

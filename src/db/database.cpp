@@ -38,15 +38,24 @@ struct ChunkColumn {
     return static_cast<const T*>(data)[row];
   }
 
-  [[nodiscard]] Cell cell(idx_t row) const {
-    if (validity != nullptr && ((validity[row / 64] >> (row % 64)) & 1U) == 0) return {};
-    if (type == DUCKDB_TYPE_BOOLEAN) return value<bool>(row);
-    if (type == DUCKDB_TYPE_INTEGER) return std::int64_t{value<std::int32_t>(row)};
-    if (type == DUCKDB_TYPE_BIGINT) return value<std::int64_t>(row);
-    if (type == DUCKDB_TYPE_DOUBLE) return value<double>(row);
-    const auto& text = value<duckdb_string_t>(row).value;
-    const bool inlined = text.inlined.length <= sizeof(text.inlined.inlined);
-    return std::string_view(inlined ? text.inlined.inlined : text.pointer.ptr, text.inlined.length);
+  // In place, since copying a variant that was only just written stalls the processor.
+  void read(idx_t row, Cell& cell) const {
+    if (validity != nullptr && ((validity[row / 64] >> (row % 64)) & 1U) == 0) {
+      cell.emplace<0>();
+    } else if (type == DUCKDB_TYPE_BOOLEAN) {
+      cell.emplace<bool>(value<bool>(row));
+    } else if (type == DUCKDB_TYPE_INTEGER) {
+      cell.emplace<std::int64_t>(value<std::int32_t>(row));
+    } else if (type == DUCKDB_TYPE_BIGINT) {
+      cell.emplace<std::int64_t>(value<std::int64_t>(row));
+    } else if (type == DUCKDB_TYPE_DOUBLE) {
+      cell.emplace<double>(value<double>(row));
+    } else {
+      const auto& text = value<duckdb_string_t>(row).value;
+      const bool inlined = text.inlined.length <= sizeof(text.inlined.inlined);
+      cell.emplace<std::string_view>(inlined ? text.inlined.inlined : text.pointer.ptr,
+                                     text.inlined.length);
+    }
   }
 };
 
@@ -98,7 +107,7 @@ Result<bool> Rows::next() {
     TRY(state.point_at_chunk());
   }
   for (std::size_t i = 0; i < state.row.size(); ++i) {
-    state.row[i] = state.vectors[i].cell(state.used);
+    state.vectors[i].read(state.used, state.row[i]);
   }
   ++state.used;
   return true;

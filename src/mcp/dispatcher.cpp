@@ -87,6 +87,7 @@ Dispatcher::Dispatcher(runtime::ToolRunner& runner, RequestLimits limits, Dispat
       registry_(runner.registry()),
       limits_(limits),
       jobs_(options.jobs),
+      views_(std::move(options.views)),
       states_(options.state_key.empty() ? random_id() + random_id() : std::move(options.state_key)),
       pool_(limits.calls) {}
 
@@ -246,8 +247,12 @@ void Dispatcher::run(HandlerRun handler_run) {
                      handler_run.answered);
   exchange->attach(call);
   call.set_output_storage(&arena);
-  MethodContext context{
-      .runner = runner_, .registry = registry_, .jobs = jobs_, .request = request, .call = call};
+  MethodContext context{.runner = runner_,
+                        .registry = registry_,
+                        .jobs = jobs_,
+                        .views = views_,
+                        .request = request,
+                        .call = call};
   Result<json::object> result = catching([&]() -> Result<json::object> {
     // The runner makes this check for a tool, so that the cancelled call is counted.
     if (request.method != "tools/call") TRY(call.work().check());

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string_view>
+#include <vector>
 
 #include "base/json.h"
 #include "mcp/channel.h"
@@ -25,6 +26,7 @@ struct RequestLimits {
 struct DispatchOptions {
   runtime::Jobs* jobs = nullptr;  // Turns the tasks extension on. It must outlive the dispatcher.
   std::string state_key;  // Signs request states. Replicas share it; if empty, one is made up.
+  std::vector<AppView> views;
 };
 
 // Where a message came from.
@@ -82,6 +84,7 @@ class Dispatcher {
   const runtime::Registry& registry_;
   const RequestLimits limits_;
   runtime::Jobs* const jobs_;
+  const std::vector<AppView> views_;
   RequestStates states_;
   runtime::FairPool pool_;  // Last, so that its tasks end before the rest goes.
 };

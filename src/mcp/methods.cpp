@@ -37,10 +37,24 @@ json::object describe_tool(const runtime::Tool& tool, const Client& client) {
   return described;
 }
 
+std::vector<const AppView*> offered_views(const MethodContext& context) {
+  std::vector<const AppView*> offered;
+  if (!declares_apps(context.request.client.capabilities)) return offered;
+  for (const AppView& view : context.views) {
+    if (!view.needs_confirmations || !context.call.can_confirm()) offered.push_back(&view);
+  }
+  return offered;
+}
+
 Result<json::object> list_tools(MethodContext& context) {
+  const std::vector<const AppView*> views = offered_views(context);
   json::array tools;
-  for (const runtime::Tool& tool : context.registry.tools())
-    tools.emplace_back(describe_tool(tool, context.request.client));
+  for (const runtime::Tool& tool : context.registry.tools()) {
+    json::object described = describe_tool(tool, context.request.client);
+    const auto view = std::ranges::find(views, tool.info.name, &AppView::tool);
+    if (view != views.end()) described["_meta"] = tool_meta_of(**view);
+    tools.emplace_back(std::move(described));
+  }
   return whole_list(context.request, "tools", std::move(tools));
 }
 
@@ -83,7 +97,10 @@ json::array describe_resources(const runtime::Registry& registry, bool templates
 }
 
 Result<json::object> list_resources(MethodContext& context) {
-  return whole_list(context.request, "resources", describe_resources(context.registry, false));
+  json::array resources = describe_resources(context.registry, false);
+  for (const AppView* view : offered_views(context))
+    resources.emplace_back(resource_entry_of(*view));
+  return whole_list(context.request, "resources", std::move(resources));
 }
 
 Result<json::object> list_templates(MethodContext& context) {
@@ -91,14 +108,21 @@ Result<json::object> list_templates(MethodContext& context) {
                     describe_resources(context.registry, true));
 }
 
-Result<json::object> read_resource(MethodContext& context) {
-  const std::string_view uri = TRY(required_string(context.request.params, "uri"));
+Result<json::object> resource_content(MethodContext& context, std::string_view uri) {
+  for (const AppView* view : offered_views(context)) {
+    if (view->uri() == uri) return resource_content_of(*view);
+  }
   const auto [resource, values] = TRY(context.registry.find_resource(uri));
   const std::string body = TRY(resource->read(values, context.call));
   json::object content{{"uri", uri}, {"mimeType", resource->mime_type}};
   content[resource->binary ? "blob" : "text"] = resource->binary ? to_base64(body) : body;
+  return content;
+}
+
+Result<json::object> read_resource(MethodContext& context) {
+  const std::string_view uri = TRY(required_string(context.request.params, "uri"));
   json::array contents;
-  contents.emplace_back(std::move(content));
+  contents.emplace_back(TRY(resource_content(context, uri)));
   return json::object{{"contents", std::move(contents)}};
 }
 

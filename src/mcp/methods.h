@@ -1,7 +1,10 @@
 // The MCP methods that read the registry or run one of its handlers, in wire form.
 #pragma once
 
+#include <span>
+
 #include "base/error.h"
+#include "mcp/apps.h"
 #include "mcp/protocol.h"
 #include "runtime/call.h"
 #include "runtime/jobs.h"
@@ -15,6 +18,7 @@ struct MethodContext {
   runtime::ToolRunner& runner;
   const runtime::Registry& registry;
   runtime::Jobs* jobs;  // Null where tasks are not offered.
+  std::span<const AppView> views;
   const Request& request;
   runtime::Call& call;
   const runtime::Tool* tool = nullptr;  // Set by tools/call, for the dispatcher.

@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "base/version.h"
+#include "mcp/apps.h"
 
 namespace labport::mcp {
 
@@ -77,6 +78,10 @@ std::expected<Client, json::object> client_of_initialize(const json::object& par
     for (const std::string_view mode : {"form", "url"}) {
       if (declared->contains(mode)) kept[mode].emplace_object();
     }
+  }
+  if (capabilities != nullptr && declares_apps(*capabilities)) {
+    const json::object apps{{"mimeTypes", json::array{kAppMimeType}}};
+    client.capabilities["extensions"] = json::object{{kAppsExtension, apps}};
   }
   return client;
 }

@@ -1,4 +1,4 @@
-labport_library(mzml HOT USES base
+labport_library(mzml HOT USES base cache
   NEEDS EXPAT::EXPAT libdeflate::libdeflate_shared zstd::libzstd_shared deps::isal)
 target_link_libraries(labport_mzml PUBLIC pugixml::pugixml)
 # In so large a unit, GCC would run out of its allowance for inlining before the scanner's loops.

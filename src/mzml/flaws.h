@@ -33,6 +33,10 @@ class FlawCounts {
   // One caveat for each kind found. Its columns are those of the tables in batch/.
   [[nodiscard]] Caveats caveats(FlawDetail detail) const;
 
+  // For cached/packing.h.
+  [[nodiscard]] auto& packed_members() { return occurrences_; }
+  [[nodiscard]] const auto& packed_members() const { return occurrences_; }
+
  private:
   struct Occurrences {
     std::uint64_t count = 0;

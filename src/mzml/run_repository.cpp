@@ -121,6 +121,7 @@ Result<std::optional<FoundRecord>> RunRepository::read_by_embedded_index(const S
 Result<FoundRecord> RunRepository::find(const SourceFile& file, RecordKind kind,
                                         std::string_view id, const Work& work) {
   // A smaller file is indexed in a few milliseconds, which also speeds up later calls.
+  // The cache on disk is not asked, so that the answer and its warning do not depend on it.
   const std::uint64_t large_file_bytes = 2 * options_.segment_bytes;
   if (file.stamp().size > large_file_bytes && !cache_.find(file)) {
     if (auto hinted = read_by_embedded_index(file, kind, id, work); hinted && *hinted)

@@ -31,10 +31,11 @@ struct FoundRecord {
 // caller that reads records must end with SourceFile::check_unchanged().
 class RunRepository {
  public:
-  RunRepository(DataRoot root, const ReadOptions& options, std::size_t cache_bytes)
+  RunRepository(DataRoot root, const ReadOptions& options, std::size_t cache_bytes,
+                cache::Cache disk = {})
       : root_(std::move(root)),
         options_(options),
-        cache_(cache_bytes),
+        cache_(cache_bytes, std::move(disk)),
         load_slots_({.total = 8 * options.threads, .per_account = 2 * options.threads}) {}
 
   // Fails with `file_changed` unless the file has the revision, where one is given.
@@ -68,6 +69,7 @@ class RunRepository {
   [[nodiscard]] const DataRoot& root() const { return root_; }
   [[nodiscard]] const ReadOptions& options() const { return options_; }
   [[nodiscard]] std::size_t cache_bytes() const { return cache_.max_bytes(); }
+  [[nodiscard]] const cache::Cache& disk_cache() const { return cache_.disk(); }
 
  private:
   [[nodiscard]] Result<std::optional<FoundRecord>> read_by_embedded_index(const SourceFile& file,

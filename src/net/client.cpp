@@ -66,7 +66,8 @@ Result<HopResponse> attempt(CurlSession& session, const Request& request, const 
           .public_only = request.reach == Reach::public_only,
           .repeatable = is_repeatable(request),
           .deadline = std::min(Clock::now() + request.timeout, deadline),
-          .max_reply_bytes = request.max_reply_bytes};
+          .max_reply_bytes = request.max_reply_bytes,
+          .on_body = request.on_body};
   hop.headers.insert(request.headers.begin(), request.headers.end());
   for (int redirects = 0; redirects <= kMaxRedirects; ++redirects) {
     HopResponse answer = TRY(session.send(hop, work.stop));

@@ -27,6 +27,7 @@ struct Transfer {
   std::unique_ptr<CURL, void (*)(CURL*)> easy{curl_easy_init(), curl_easy_cleanup};
   std::array<char, CURL_ERROR_SIZE> detail{};
   std::string body;
+  std::size_t received = 0;
   bool blocked = false;
   bool too_large = false;
   bool sent = false;
@@ -72,11 +73,16 @@ int before_sending(void* user, char* peer, char* /*local*/, int /*port*/, int /*
 
 std::size_t receive(char* bytes, std::size_t /*one*/, std::size_t count, void* user) {
   Transfer& transfer = *static_cast<Transfer*>(user);
-  transfer.too_large = count > transfer.max_bytes - transfer.body.size();
+  transfer.too_large = count > transfer.max_bytes - transfer.received;
   if (transfer.too_large) return CURL_WRITEFUNC_ERROR;
+  transfer.received += count;
   try {
-    transfer.body.append(bytes, count);
-  } catch (const std::bad_alloc&) {
+    if (transfer.hop.on_body && transfer.get<long>(CURLINFO_RESPONSE_CODE) / 100 == 2) {
+      transfer.hop.on_body({bytes, count});
+    } else {
+      transfer.body.append(bytes, count);
+    }
+  } catch (const std::exception&) {
     return CURL_WRITEFUNC_ERROR;  // No exception may pass through C.
   }
   return count;

@@ -23,6 +23,7 @@ struct Hop {
   bool repeatable = false;
   std::chrono::steady_clock::time_point deadline;
   std::optional<std::size_t> max_reply_bytes;
+  std::function<void(std::string_view)> on_body;  // As in Request.
 };
 
 struct HopResponse {

@@ -46,6 +46,10 @@ struct Request {
   std::optional<std::chrono::steady_clock::time_point> deadline;  // For all attempts together.
   RetryPolicy retry;
   std::optional<std::size_t> max_reply_bytes;  // In place of the client's.
+
+  // If set, it takes the body of a 2xx response as that arrives, and Response::body stays empty. A
+  // retry would hand it another body from the start.
+  std::function<void(std::string_view)> on_body;
 };
 
 }  // namespace labport::net

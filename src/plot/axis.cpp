@@ -107,6 +107,31 @@ std::vector<Tick> ticks_for(Range range, Scale scale, int most) {
   return number_ticks(range, round_step(scale == Scale::real ? rough : std::max(rough, 1.0)));
 }
 
+std::vector<Tick> log_ticks(Range exponents, int most) {
+  if (exponents.span() < 1 && exponents.low > -300) {
+    return ticks_for({std::pow(10.0, exponents.low), std::pow(10.0, exponents.high)}, Scale::real,
+                     most);
+  }
+  const bool plain = exponents.low > -5 && exponents.high < 6;
+  const auto step = static_cast<int>(round_step(std::max(exponents.span() / most, 1.0)));
+  const bool has_room_between = 3 * exponents.span() <= most + 1;
+  std::vector<Tick> ticks;
+  const auto last = static_cast<int>(std::floor(exponents.high));
+  for (auto exponent = static_cast<int>(std::floor(exponents.low)); exponent <= last; ++exponent) {
+    for (const int factor : {1, 2, 5}) {
+      const double place = exponent + std::log10(factor);
+      if (exponent % step != 0 || (factor > 1 && !has_room_between) || place < exponents.low ||
+          place > exponents.high) {
+        continue;
+      }
+      const double value = factor * std::pow(10.0, exponent);
+      ticks.emplace_back(value, plain ? fmt::format("{:.{}f}", value, std::max(0, -exponent))
+                                      : fmt::format("{}e{}", factor, exponent));
+    }
+  }
+  return ticks;
+}
+
 std::string value_text(double value, Scale scale) {
   return scale == Scale::time ? fmt::format("{:%F %T}", time_of(value))
                               : fmt::format("{:.10g}", value);

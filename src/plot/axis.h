@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "plot/chart.h"
+#include "plot/data.h"
 
 namespace labport::plot {
 
@@ -33,6 +33,9 @@ struct Tick {
 
 // At most `most` + 1 round values within `range`, whose labels all differ.
 [[nodiscard]] std::vector<Tick> ticks_for(Range range, Scale scale, int most);
+
+// Round values for a log axis, whose `exponents` are to base 10.
+[[nodiscard]] std::vector<Tick> log_ticks(Range exponents, int most);
 
 // One value in full, for a summary.
 [[nodiscard]] std::string value_text(double value, Scale scale);

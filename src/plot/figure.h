@@ -5,37 +5,34 @@
 
 #include "plot/axis.h"
 #include "plot/canvas.h"
+#include "plot/legend.h"
+#include "plot/spec.h"
 
 namespace labport::plot {
 
-inline constexpr std::uint32_t kInk = 0x222222;
+// One panel's axes, and its place in the picture.
+struct Frame {
+  Range x;
+  Range y;  // Of logarithms, if `log_y`. It runs from the bottom up, so `low` may be the greater.
+  bool log_y = false;
+  Box area;
 
-[[nodiscard]] std::uint32_t series_colour(std::size_t index);
-
-// All of a picture but its marks: the title, axes, grid and legend, laid out to fit their text.
-class Figure {
- public:
-  Figure(const Spec& spec, const Data& data, Range x, Range y);
-
-  [[nodiscard]] Canvas& canvas() { return canvas_; }
-  [[nodiscard]] const Box& area() const { return area_; }
-  [[nodiscard]] Range x_range() const { return x_; }
-
-  // From data to pixels. Not for a missing point.
+  // From data to pixels. Not for a missing point. What a log axis cannot show is at the bottom.
   [[nodiscard]] Point place(Point point) const;
-
- private:
-  void draw_legend(const Spec& spec, const Data& data);
-  void draw_x_ticks(const std::vector<Tick>& ticks, bool upright);
-  void draw_y_ticks(const std::vector<Tick>& ticks);
-  [[nodiscard]] std::vector<Tick> x_ticks(const Data& data) const;
-  [[nodiscard]] double widest(const std::vector<Tick>& ticks) const;
-  [[nodiscard]] bool collide(const std::vector<Tick>& ticks) const;
-
-  Canvas canvas_;
-  Range x_;
-  Range y_;
-  Box area_;
 };
+
+struct FigurePlan {
+  std::vector<Frame> frames;  // One for each panel, still without its area.
+  bool has_own_y_axes = false;
+  bool has_risk_table = false;  // The numbers at risk stand under the one panel.
+  Legend legend;
+  std::vector<std::string> footnotes;
+};
+
+// Sizes the canvas, and draws all of a picture but its marks: the title, axes, grid, legend and
+// footnotes. The picture grows to fit its panels and their labels. Where names are still too many,
+// only some are written, and `summary` and a footnote say so. Returns the frames with their areas.
+[[nodiscard]] std::vector<Frame> draw_figure(Canvas& canvas, const Spec& spec, const Data& data,
+                                             FigurePlan plan, Summary& summary);
 
 }  // namespace labport::plot

@@ -18,4 +18,10 @@ namespace labport::plot {
 // the bins' width. A bin includes its lower edge.
 double replace_with_histogram_bins(Data& data);
 
+// Of values that are sorted, of which there must be some.
+[[nodiscard]] BoxStatistics box_statistics(std::span<const double> values);
+
+// Replaces each series' points with a box for each x that has values.
+void replace_with_boxes(Data& data);
+
 }  // namespace labport::plot

@@ -157,7 +157,7 @@ Result<Grid> split_delimited(const SourceFile& file, const fs::path& scratch,
                              separator == '\t' ? "tabs" : quote({&separator, 1})));
   }
 
-  Grid grid{.separator = separator};
+  Grid grid{.is_delimited = true, .separator = separator};
   for (const TextRange& range :
        TRY(cut_into_ranges(*copy, text, section.begin, dialect, options, caveats))) {
     const std::size_t last = text.find_last_not_of(std::string{' ', separator}, range.end - 1);

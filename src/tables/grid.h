@@ -40,6 +40,7 @@ struct Grid {
   std::vector<GridPart> parts;  // Consecutive, and safe to scan at once.
 
   // The rest is for delimited text, whose rows have just the cells that were written.
+  bool is_delimited = false;
   char separator = '\0';
   bool lacks_last_line_end = false;
 };

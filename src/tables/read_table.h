@@ -33,6 +33,8 @@ struct Options {
   std::optional<std::vector<std::string>> missing;
   bool keep_totals = false;       // Closing rows of sums or means are data.
   bool keep_ragged_rows = false;  // Rows of too few or too many cells are filled from the left.
+  // In delimited text, whether '=A1 is a guarded =A1. If unset, it is not, with a warning.
+  std::optional<bool> strip_apostrophes;
   std::size_t max_columns = 10'000;
   // What a gzipped file or a workbook may inflate to. More fails with `table_too_large`.
   std::int64_t max_unpacked_bytes = std::int64_t{1} << 40;

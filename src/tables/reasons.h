@@ -31,4 +31,9 @@ inline constexpr Reason kTooManyColumns{
     .code = ErrorCode::validation,
     .hint = "Save the table in long form, or raise LABPORT_TABLE_MAX_COLUMNS."};
 
+inline constexpr Reason kTooLargeForXlsx{
+    .id = "too_large_for_xlsx",
+    .code = ErrorCode::validation,
+    .hint = "Export fewer rows or columns with `sql`, or choose the format tsv or parquet."};
+
 }  // namespace labport::tables

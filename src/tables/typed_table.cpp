@@ -7,6 +7,7 @@
 #include "base/parallel.h"
 #include "base/reasons.h"
 #include "base/text.h"
+#include "tables/formula_guard.h"
 #include "tables/line_list.h"
 #include "tables/summary_words.h"
 #include "tables/total_rows.h"
@@ -48,6 +49,7 @@ struct TypedTable::Survey {
   std::map<std::string_view, std::int64_t> first_suspects;  // The row, for each suspicion.
   LineList padded;
   LineList misaligned;
+  std::int64_t guarded_cells = 0;
 
   void append(const Survey& later) {
     columns.resize(std::max(columns.size(), later.columns.size()));
@@ -56,6 +58,7 @@ struct TypedTable::Survey {
     for (const auto& [why, row] : later.first_suspects) first_suspects.emplace(why, rows + row);
     padded.append(later.padded);
     misaligned.append(later.misaligned);
+    guarded_cells += later.guarded_cells;
     rows += later.rows;
   }
 
@@ -76,6 +79,20 @@ struct TypedTable::Survey {
     }
     if (rows == 0) caveats.warn("The table has no rows.");
   }
+
+  void report_guards(const Options& options, Caveats& caveats) const {
+    if (guarded_cells == 0) return;
+    if (!options.strip_apostrophes.has_value()) {
+      caveats.warn(fmt::format(
+          "{} cell(s) such as '=A1 or '-ve keep their leading apostrophe. If it was added only so "
+          "that a spreadsheet runs no formula, pass `strip_apostrophes` as true.",
+          guarded_cells));
+    } else if (*options.strip_apostrophes) {
+      caveats.note(fmt::format(
+          "{} cell(s) such as '=A1 lost the apostrophe that marks them as text for a spreadsheet.",
+          guarded_cells));
+    }
+  }
 };
 
 TypedTable::TypedTable(Grid grid, TableHead head, const Options& options)
@@ -85,6 +102,10 @@ TypedTable::TypedTable(Grid grid, TableHead head, const Options& options)
       options_(options),
       missing_(options) {
   if (grid_.separator != '\0') ragged_ = RaggedRowCheck(head_, options);
+}
+
+bool TypedTable::is_guarded(std::string_view text) const {
+  return grid_.is_delimited && has_formula_guard(text);
 }
 
 std::size_t TypedTable::share_count() const { return std::min(parts_.size(), worker_threads()); }
@@ -115,7 +136,9 @@ void TypedTable::add_row(Survey& survey, RawRow row, std::int64_t line) const {
   ++survey.rows;
   for (std::size_t i = 0; i < row.size(); ++i) {
     if (row[i].text.empty()) continue;
-    survey.columns[i].add(row[i], missing_.mark_of(row[i]), survey.rows, options_);
+    const MissingMark mark = missing_.mark_of(row[i]);
+    survey.columns[i].add(row[i], mark, survey.rows, options_);
+    if (mark == MissingMark::none && is_guarded(row[i].text)) ++survey.guarded_cells;
   }
   const std::string_view why = grid_.keys ? "" : suspicion(row, head_.names, options_.id_columns);
   if (!why.empty()) survey.first_suspects.emplace(why, survey.rows);
@@ -180,6 +203,7 @@ Result<TypedTable::Survey> TypedTable::survey_rows(Caveats& caveats) {
   for (const Survey& share : shares) survey.append(share);
   survey_closing_rows(closing, survey, caveats);
   survey.report_rows(caveats);
+  survey.report_guards(options_, caveats);
   return survey;
 }
 
@@ -205,6 +229,7 @@ void TypedTable::choose_columns(std::span<const ColumnSurvey> surveys, Caveats& 
   const std::set<std::string_view> ids(options_.id_columns.begin(), options_.id_columns.end());
   for (std::size_t i = 0; i < surveys.size(); ++i) {
     std::string name = i < head_.names.size() ? head_.names[i] : "";
+    if (options_.strip_apostrophes == true && is_guarded(name)) name.erase(0, 1);
     if (name.empty() && surveys[i].empty()) continue;
     if (name.empty()) {
       name = fmt::format("column_{}", i + 1);
@@ -257,6 +282,7 @@ Result<void> TypedTable::scan(std::size_t share,
       const bool is_null = position >= row.size() || row[position].text.empty() ||
                            missing_.mark_of(row[position]) >= format.null_from;
       cells[i] = is_null ? "" : format.plain(row[position], options_, buffers[i]);
+      if (options_.strip_apostrophes == true && is_guarded(cells[i])) cells[i].remove_prefix(1);
     }
     return visit(cells);
   });

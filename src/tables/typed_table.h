@@ -42,6 +42,8 @@ class TypedTable {
   // Visits the rows of one share that are below the header, above `end_line_` and not empty.
   template <class Visit>
   [[nodiscard]] Result<void> scan_raw(std::size_t share, const Visit& visit) const;
+  // Whether it is a cell of delimited text that begins with a formula's guard.
+  [[nodiscard]] bool is_guarded(std::string_view text) const;
   void add_row(Survey& survey, RawRow row, std::int64_t line) const;
   [[nodiscard]] Result<Survey> survey_rows(Caveats& caveats);
   void survey_closing_rows(std::span<const SampledRow> closing, Survey& survey, Caveats& caveats);

@@ -1,1 +1,1 @@
-labport_library(workspace HOT USES plot tables)
+labport_library(workspace HOT USES project plot stats tables NEEDS deps::xxhash)

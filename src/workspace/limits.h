@@ -14,6 +14,7 @@ struct Limits {
 
   std::chrono::milliseconds query_timeout{30'000};
   std::chrono::milliseconds load_timeout{600'000};
+  std::chrono::milliseconds analysis_timeout{600'000};
   std::int64_t memory_bytes = 1024 * kMebibyte;  // For a query, before it spills to disk.
   std::int64_t spill_bytes = 20'480 * kMebibyte;
   std::int64_t workers = 0;  // 0 for as many as fit half the machine's memory.

@@ -69,6 +69,16 @@ inline constexpr Reason kProjectionConflict{.id = "mutually_exclusive_projection
                                             .code = ErrorCode::validation,
                                             .hint = "Pass `columns` or `sql`, not both."};
 
+inline constexpr Reason kCannotExport{
+    .id = "cannot_export",
+    .code = ErrorCode::validation,
+    .hint = "Change the query as the message says, or choose another format."};
+
+inline constexpr Reason kCannotReplay{
+    .id = "cannot_replay",
+    .code = ErrorCode::validation,
+    .hint = "Make the table again with tools that only read, and export its recipe."};
+
 inline constexpr Reason kCannotPlot{
     .id = "cannot_plot",
     .code = ErrorCode::validation,

@@ -3,42 +3,140 @@
 #include <algorithm>
 #include <ranges>
 
+#include "base/json.h"
+#include "base/session_owner.h"
 #include "base/text.h"
+#include "project/reasons.h"
 #include "workspace/reasons.h"
+#include "workspace/sql/gate.h"
 
 namespace labport::workspace {
 
+namespace {
+
+bool reads_catalogue(const Lineage& lineage, const std::string& id) {
+  return std::ranges::any_of(lineage.steps(), [&](const LineageStep* step) {
+    return to_lower(string_at(step->arguments, "catalogueId").value_or("")) == to_lower(id);
+  });
+}
+
+}  // namespace
+
 DataframePtr Transaction::find_dataframe(std::string_view name) {
-  for (const DataframePtr& dataframe : made_) {
+  // A new dataframe may have taken the name of a source that the call has read.
+  for (const DataframePtr& dataframe : made_ | std::views::reverse) {
     if (to_lower(dataframe->name) == to_lower(name)) return dataframe;
   }
   return store().find(context_.caller.owner, name);
 }
 
+std::optional<StoredDataframes> Transaction::saved() const {
+  std::optional<std::string> owner = project::owner_of(context_.caller);
+  if (config().project == nullptr || !owner) return std::nullopt;
+  return StoredDataframes(*config().project, *std::move(owner),
+                          StoredDataframes::Lifetime::until_dropped);
+}
+
+std::optional<StoredDataframes> Transaction::storage() const {
+  if (config().storage == nullptr || is_session_owner(context_.caller)) return std::nullopt;
+  return StoredDataframes(*config().storage, context_.caller.owner,
+                          StoredDataframes::Lifetime::until_expiry);
+}
+
+Result<DataframePtr> Transaction::open_stored(const std::optional<StoredDataframes>& place,
+                                              std::string_view name) {
+  if (!place) return nullptr;
+  for (const DataframePtr& dataframe : opened_) {
+    if (to_lower(dataframe->name) == to_lower(name)) return dataframe;
+  }
+  DataframePtr found =
+      TRY(place->open(name, store(), TRY(folder()), context_.caller, context_.work));
+  if (found) opened_.push_back(found);
+  return found;
+}
+
 bool Transaction::has(std::string_view name) {
-  const DataframePtr found = find_dataframe(name);
-  return found && !found->is_lost();
+  if (const DataframePtr found = find_dataframe(name); found && !found->is_lost()) return true;
+  const std::optional<StoredDataframes> kept = storage();
+  return kept && kept->contains(name).value_or(false);
+}
+
+Result<DataframePtr> Transaction::find_saved_or_source(const std::string& name) {
+  const bool is_source = source_tables_.has && source_tables_.has(name);
+  Result<DataframePtr> found = is_source ? nullptr : open_stored(saved(), name);
+  if (!source_tables_.load) return found;
+  if (found) return *found ? found : source_tables_.load(name);
+  // A project that cannot be opened must not take a catalogue with it.
+  if (!found.error().is(project::kProjectDamaged) && !found.error().is(project::kProjectTooNew)) {
+    return found;
+  }
+  Result<DataframePtr> source = source_tables_.load(name);
+  return source && !*source ? found : source;
+}
+
+bool Transaction::has_saved_cohort(const std::string& name) const {
+  const std::optional<std::string> owner = project::owner_of(context_.caller);
+  if (config().project == nullptr || !owner) return false;
+  const project::Key key{.owner = *owner, .kind = project::Kind::cohort, .name = name};
+  return config().project->contains(key).value_or(false);
+}
+
+std::string Transaction::known_names(const std::string& missing) {
+  if (has_saved_cohort(missing)) {
+    return " That is a saved cohort, whose rows come from its catalogue, where that is given.";
+  }
+  constexpr std::size_t kMostNamesShown = 20;
+  const auto sentence = [](std::string_view start, std::vector<std::string> names,
+                           std::string_view more) {
+    if (names.empty()) return std::string();
+    const bool has_more = names.size() > kMostNamesShown;
+    if (has_more) names.resize(kMostNamesShown);
+    return fmt::format(" {}: {}{}.", start, join(names, ", "), has_more ? more : "");
+  };
+  std::vector<std::string> own;
+  for (const DataframePtr& dataframe : list().value_or(std::vector<DataframePtr>())) {
+    own.push_back(dataframe->name);
+  }
+  std::ranges::reverse(own);
+  std::vector<std::string> saved_names;
+  if (const std::optional<StoredDataframes> place = saved()) {
+    std::ignore = place->list([&](const Result<DataframePtr>& dataframe) {
+      if (dataframe) saved_names.push_back((*dataframe)->name);
+      return saved_names.size() <= kMostNamesShown;
+    });
+  }
+  return sentence("There are", std::move(own), " and older ones") +
+         sentence("These are saved", std::move(saved_names), " and more");
 }
 
 Result<DataframePtr> Transaction::find(const std::string& name, const Reason& if_missing) {
-  constexpr std::size_t kMostNamesShown = 20;
-  DataframePtr found = find_dataframe(name);
-  if (found && found->is_lost()) {
+  DataframePtr own = find_dataframe(name);
+  if (own && !own->is_lost()) return own;
+  if (DataframePtr kept = TRY(open_stored(storage(), name))) return kept;
+  if (own) {
     return fail(kDataframeLost, "Something deleted the temporary file of the dataframe {}.",
-                quote(found->name));
+                quote(own->name));
   }
-  if (!found && source_tables_.load) found = TRY(source_tables_.load(name));
-  if (found) return found;
-  std::string others;
-  if (const auto all = list(); all && !all->empty()) {
-    std::vector<std::string> names;
-    for (const DataframePtr& dataframe : *all | std::views::reverse) {
-      if (names.size() < kMostNamesShown) names.push_back(dataframe->name);
-    }
-    others = fmt::format(" There are: {}{}.", join(names, ", "),
-                         all->size() > names.size() ? " and older ones" : "");
-  }
-  return fail(if_missing, "There is no dataframe {}.{}", quote(name), others);
+  if (DataframePtr other = TRY(find_saved_or_source(name))) return other;
+  return fail(if_missing, "There is no dataframe {}.{}", quote(name), known_names(name));
+}
+
+Result<DataframePtr> Transaction::find_saved(const std::string& name) {
+  if (DataframePtr found = TRY(open_stored(saved(), name))) return found;
+  return fail(kDataframeNotFound, "There is no saved dataframe {}.{}", quote(name),
+              known_names(name));
+}
+
+bool Transaction::hides_saved(const Dataframe& dataframe) const {
+  const std::optional<StoredDataframes> place = saved();
+  return dataframe.cached_source && place && place->contains(dataframe.name).value_or(false);
+}
+
+bool Transaction::hides_cohort(const Dataframe& dataframe) const {
+  if (!source_tables_.has) return false;
+  // A copy of a source is the cohort itself, unless a catalogue has that name.
+  if (dataframe.cached_source && !source_tables_.has(dataframe.name)) return false;
+  return has_saved_cohort(dataframe.name);
 }
 
 bool Transaction::hides_source(const Dataframe& dataframe) const {
@@ -56,14 +154,69 @@ Result<std::vector<DataframePtr>> Transaction::list() {
   if (context_.caller.shared) {
     return fail(kMayNotList, "Others share this workspace, so its dataframes are not listed.");
   }
-  return store().list(context_.caller.owner);
+  std::vector<DataframePtr> all = store().list(context_.caller.owner);
+  if (const std::optional<StoredDataframes> kept = storage()) {
+    TRY(kept->list([&](const Result<DataframePtr>& dataframe) {
+      if (!dataframe) return true;
+      const DataframePtr own = store().find(context_.caller.owner, (*dataframe)->name);
+      if (!own || own->is_lost()) all.push_back(*dataframe);
+      return true;
+    }));
+    std::ranges::stable_sort(all, {}, &Dataframe::created_at);
+  }
+  return all;
 }
 
 Result<void> Transaction::rename(const std::string& from, std::string to) {
-  return store().rename(context_.caller.owner, *TRY(find(from, kDataframeNotFound)), std::move(to));
+  TRY(store().rename(context_.caller.owner, *TRY(find(from, kDataframeNotFound)), std::move(to)));
+  // Only the shell renames, and what it adds ends with its command.
+  if (const std::optional<StoredDataframes> kept = storage()) TRY(kept->remove(from));
+  return {};
 }
 
-bool Transaction::drop(std::string_view name) { return store().drop(context_.caller.owner, name); }
+Result<bool> Transaction::drop(std::string_view name) {
+  const std::optional<StoredDataframes> kept = storage();
+  const bool was_kept = kept && TRY(kept->remove(name));
+  if (was_kept) store().drop_stored_copy(context_.caller.owner, name);
+  return store().drop(context_.caller.owner, name) || was_kept;
+}
+
+Result<bool> Transaction::drop_saved(std::string_view name) {
+  const std::optional<StoredDataframes> place = saved();
+  if (!place || !TRY(place->remove(name))) return false;
+  store().drop_stored_copy(context_.caller.owner, name);
+  return true;
+}
+
+Result<Time> Transaction::save(const Dataframe& dataframe, const StoredDataframes::Naming& naming) {
+  const Caller& caller = context_.caller;
+  const std::string owner = TRY(project::saving_owner(config().project, caller));
+  const std::string& name = naming.name;
+  TRY(check_table_name(name));
+  const bool keeps_name = to_lower(name) == to_lower(dataframe.name);
+  // Arranger's catalogues are not known without asking it, and a copy would hide the live one.
+  if (source_tables_.has &&
+      (source_tables_.has(name) || reads_catalogue(*dataframe.lineage, name))) {
+    return fail(kNameTaken, "{} is a catalogue, so the saved table needs a `name` of its own.",
+                quote(name));
+  }
+  if (!keeps_name && has(name)) {
+    return fail(kNameTaken, "Another dataframe is called {}, and would hide the saved table.",
+                quote(name));
+  }
+  if (has_saved_cohort(name)) {
+    return fail(kNameTaken, "{} is a saved cohort, so the saved table needs a `name` of its own.",
+                quote(name));
+  }
+  const Time saved_at =
+      TRY(StoredDataframes(*config().project, owner, StoredDataframes::Lifetime::until_dropped)
+              .put(dataframe, naming, root(), context_.work));
+  // The rest of a tenant cannot see what one user saves, so they keep their dataframe.
+  const bool is_tenants =
+      !caller.user.empty() && caller.owner != caller.user && !is_session_owner(caller);
+  if (keeps_name && !is_tenants) std::ignore = drop(name);
+  return saved_at;
+}
 
 Handle Transaction::handle_of(const Dataframe& dataframe) const {
   Handle handle = workspace::handle_of(dataframe, context_.result_budget);
@@ -94,8 +247,28 @@ ScratchCharge Transaction::scratch_charge() {
 }
 
 Result<void> Transaction::commit() {
-  if (made_.empty()) return {};
-  return store().publish(context_.caller, std::exchange(made_, {}));
+  const std::vector<DataframePtr> made = std::exchange(made_, {});
+  if (made.empty()) return {};
+  // What the shell adds for one command was not made by a tool, and ends with that command.
+  const std::optional<StoredDataframes> kept = context_.tool.empty() ? std::nullopt : storage();
+  if (!kept) return store().publish(context_.caller, made);
+
+  std::vector<std::string> stored;
+  Result<void> outcome = [&]() -> Result<void> {
+    for (const DataframePtr& dataframe : made) {
+      if (dataframe->cached_source) continue;
+      const Result<Time> put =
+          kept->put(*dataframe, {.name = dataframe->name}, root(), context_.work);
+      if (!put && put.error().is(project::kAlreadySaved)) return name_taken(dataframe->name);
+      TRY(put);
+      stored.push_back(dataframe->name);
+    }
+    return store().publish(context_.caller, made);
+  }();
+  if (!outcome) {
+    for (const std::string& name : stored) std::ignore = kept->remove(name);
+  }
+  return outcome;
 }
 
 }  // namespace labport::workspace

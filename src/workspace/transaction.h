@@ -12,6 +12,7 @@
 #include "base/work.h"
 #include "workspace/store/handle.h"
 #include "workspace/store/scratch_charge.h"
+#include "workspace/store/stored_dataframes.h"
 #include "workspace/workspace.h"
 
 namespace labport::workspace {
@@ -26,12 +27,16 @@ struct CallContext {
   // For the lineage of the dataframes that it makes.
   std::string tool;
   std::function<json::object()> arguments;
+  bool needs_dataframe = false;
   std::optional<std::size_t> result_budget;
 };
 
 // One call's use of the workspace. The call sees its owner's dataframes, and those that it has made
 // with a DataframeBuilder. Nobody else sees the new ones before commit(), and without a commit
 // they are deleted, so a call's dataframes appear together or not at all.
+//
+// A name means the first of these that has it: a dataframe of the owner's, a catalogue that this
+// server is known to have, a dataframe that the user saved, any other source.
 //
 // Use from one thread at a time. The workspace must outlive it.
 class Transaction final : public PendingChanges {
@@ -50,27 +55,52 @@ class Transaction final : public PendingChanges {
   [[nodiscard]] const Config& config() const { return workspace_.config(); }
   [[nodiscard]] const CallContext& context() const { return context_; }
 
+  // Where the call's exports go: the workspace's directory, unless the call was given its own.
+  [[nodiscard]] const std::optional<fs::path>& export_directory() const {
+    return export_directory_ ? export_directory_ : config().export_directory;
+  }
+  void set_export_directory(fs::path directory) { export_directory_ = std::move(directory); }
+
   void set_source_tables(SourceTables tables) { source_tables_ = std::move(tables); }
 
   // Fails with `if_missing`, naming those that there are, or with `dataframe_lost`.
   [[nodiscard]] Result<DataframePtr> find(const std::string& name, const Reason& if_missing);
 
-  // Whether a dataframe has this name. It asks no source.
+  // Whether a dataframe has this name. It asks no source, and saved ones do not count.
   [[nodiscard]] bool has(std::string_view name);
 
   // Whether SQL reads `dataframe` where the user may well mean a catalogue of the same name.
   [[nodiscard]] bool hides_source(const Dataframe& dataframe) const;
+
+  // Whether SQL reads a source where the user may well mean a saved dataframe of the same name.
+  [[nodiscard]] bool hides_saved(const Dataframe& dataframe) const;
+
+  // Whether SQL reads `dataframe` where the user may well mean a saved cohort of the same name.
+  [[nodiscard]] bool hides_cohort(const Dataframe& dataframe) const;
+
+  // The same as find() for a saved dataframe, whatever else has its name.
+  [[nodiscard]] Result<DataframePtr> find_saved(const std::string& name);
+  [[nodiscard]] bool has_saved_cohort(const std::string& name) const;
+
+  // What the caller has saved. Nothing if there is no project, or they are anonymous.
+  [[nodiscard]] std::optional<StoredDataframes> saved() const;
 
   // The copy of a source that is kept under `name`, or null if it is not a copy of `source`.
   [[nodiscard]] DataframePtr find_source_cache(std::string_view name,
                                                const std::shared_ptr<const void>& source);
 
   // Oldest first. Fails with `list_all_disabled_on_shared_http` where strangers share the owner.
+  // Saved ones are left out. Those from before a restart have no file until find() gives them.
   [[nodiscard]] Result<std::vector<DataframePtr>> list();
 
-  // These two act at once, on dataframes of earlier calls.
+  // These act at once, on dataframes of earlier calls.
   [[nodiscard]] Result<void> rename(const std::string& from, std::string to);
-  bool drop(std::string_view name);
+  [[nodiscard]] Result<bool> drop(std::string_view name);
+  [[nodiscard]] Result<bool> drop_saved(std::string_view name);
+
+  // Gives the time of the save. From then on the name means the saved dataframe, here too.
+  [[nodiscard]] Result<Time> save(const Dataframe& dataframe,
+                                  const StoredDataframes::Naming& naming);
 
   [[nodiscard]] Handle handle_of(const Dataframe& dataframe) const;
 
@@ -86,6 +116,13 @@ class Transaction final : public PendingChanges {
   friend class DataframeBuilder;
 
   [[nodiscard]] DataframePtr find_dataframe(std::string_view name);
+  [[nodiscard]] std::optional<StoredDataframes> storage() const;
+  [[nodiscard]] Result<DataframePtr> open_stored(const std::optional<StoredDataframes>& place,
+                                                 std::string_view name);
+  [[nodiscard]] Result<DataframePtr> find_saved_or_source(const std::string& name);
+  // What follows "There is no dataframe `missing`."
+  [[nodiscard]] std::string known_names(const std::string& missing);
+  [[nodiscard]] const DataRoot* root() const { return config().root ? &*config().root : nullptr; }
   [[nodiscard]] std::int64_t room();
   [[nodiscard]] ScratchCharge scratch_charge();
   [[nodiscard]] Store& store() const { return workspace_.store_; }
@@ -94,8 +131,10 @@ class Transaction final : public PendingChanges {
   Workspace& workspace_;
   const CallContext context_;
   SourceTables source_tables_;
+  std::optional<fs::path> export_directory_;
   std::shared_ptr<OwnerFolder> folder_;
   std::vector<DataframePtr> made_;
+  std::vector<DataframePtr> opened_;  // Stored ones, so that a name keeps its rows for the call.
 };
 
 }  // namespace labport::workspace

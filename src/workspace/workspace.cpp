@@ -1,6 +1,7 @@
 #include "workspace/workspace.h"
 
 #include "base/work.h"
+#include "project/project.h"
 
 namespace labport::workspace {
 
@@ -15,6 +16,7 @@ Result<std::shared_ptr<OwnerFolder>> Workspace::folder(const std::string& owner)
       for (const Work work{.stop = stop}; work.pause(std::chrono::seconds(1));) {
         workers_.sweep();
         store_.sweep();
+        if (config_.storage != nullptr) std::ignore = config_.storage->remove_expired();
       }
     });
   });

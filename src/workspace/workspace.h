@@ -5,15 +5,23 @@
 #include <string>
 #include <thread>
 
+#include "base/data_root.h"
 #include "workspace/limits.h"
 #include "workspace/sql/worker_pool.h"
 #include "workspace/store/store.h"
+
+namespace labport::project {
+class Project;
+}
 
 namespace labport::workspace {
 
 struct Config {
   Limits limits;
   std::optional<fs::path> export_directory;
+  project::Project* project = nullptr;  // Where users save. Each of these two must outlive us.
+  project::Project* storage = nullptr;  // If set, every dataframe is kept there until it expires.
+  std::optional<DataRoot> root;         // A stored lineage names files relative to it.
   fs::path program = "/proc/self/exe";  // Must call run_worker() when given kWorkerCommand.
 };
 

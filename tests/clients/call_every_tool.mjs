@@ -20,7 +20,8 @@ const results = {};
 async function call(name, values = {}) {
   const result = await client.callTool({ name, arguments: values });
   if (result.isError) throw new Error(result.content[0].text);
-  return (results[name] = result.structuredContent);
+  results[name] = result.structuredContent;
+  return results[name];
 }
 
 const file = "a.mzML";

@@ -8,7 +8,12 @@ const plan = JSON.parse(process.argv[2]);
 async function load() {
   const modules =
     plan.client === "v1"
-      ? ["sdk/client/index.js", "sdk/client/stdio.js", "sdk/client/streamableHttp.js", "sdk/types.js"]
+      ? [
+          "sdk/client/index.js",
+          "sdk/client/stdio.js",
+          "sdk/client/streamableHttp.js",
+          "sdk/types.js",
+        ]
       : ["client", "client/stdio"];
   const loaded = await Promise.all(modules.map((name) => import(`@modelcontextprotocol/${name}`)));
   return Object.assign({}, ...loaded);

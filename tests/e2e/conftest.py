@@ -12,6 +12,7 @@ from catalogue_fixtures import (  # noqa: F401
     served,
     sources_of,
 )
+from chat_fixtures import chat  # noqa: F401
 from harness import SHARED, Server
 from http_fixtures import listen, tls, upstream  # noqa: F401
 from run_loads import load  # noqa: F401

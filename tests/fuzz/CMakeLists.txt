@@ -1,5 +1,5 @@
 # One libFuzzer program for each parser of our own. `make fuzz` builds and runs them.
-foreach(pair scanner:mzml codecs:mzml gzip:mzml sqon:catalogue messages:mcp)
+foreach(pair scanner:mzml codecs:mzml gzip:mzml cache:mzml sqon:catalogue messages:mcp)
   string(REPLACE ":" ";" pair ${pair})
   list(GET pair 0 name)
   list(GET pair 1 library)

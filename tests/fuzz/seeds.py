@@ -7,6 +7,7 @@ import shutil
 import sys
 from pathlib import Path
 
+import cached_runs
 import donors
 import encoders
 import synthetic
@@ -77,6 +78,7 @@ def main(folder):
         "gzip": [b"\x41" + run for run in packed_runs()],
         "sqon": [json.dumps(sqon).encode() for sqon in sqons()],
         "messages": [b"\x07" + lines(one) for one in conversations()],
+        "cache": [bytes([entry, action, 0, 0, 99, 1]) for entry in (0, 1) for action in range(8)],
     }
     for target, inputs in seeds.items():
         (folder / target).mkdir(parents=True, exist_ok=True)
@@ -84,6 +86,7 @@ def main(folder):
             (folder / target / f"seed-{number}").write_bytes(content)
     shutil.rmtree(folder / "donors", ignore_errors=True)
     donors.write_folder(folder / "donors", donors.DOCUMENTS[:30])
+    cached_runs.write_awkward_runs(folder / "runs")
 
 
 main(Path(sys.argv[1]))

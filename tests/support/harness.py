@@ -5,6 +5,7 @@ import json
 import os
 import queue
 import subprocess
+import tempfile
 import threading
 import time
 from pathlib import Path
@@ -19,13 +20,20 @@ CLIENTS = REPOSITORY / "tests" / "clients"
 MODERN = "2026-07-28"
 PATIENCE = 60  # Seconds. It only turns a hang into a failure.
 BUDGET = 40_000  # Bytes of a result under default arguments.
+HOMES = tempfile.TemporaryDirectory(prefix="homes-")
+_started = itertools.count()
 
 
 def environment(extra=None):
-    """Next to nothing, since the program must need no activated environment."""
+    """Next to nothing, since the program must need no activated environment.
+
+    Each process has a project and a cache of its own, unless `extra` says otherwise.
+    """
+    home = f"{HOMES.name}/{next(_started)}"
+    own = {"XDG_DATA_HOME": f"{home}/data", "XDG_CACHE_HOME": f"{home}/cache"}
     kept = ("TMPDIR", "ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS")
     inherited = {name: os.environ[name] for name in kept if name in os.environ}
-    return inherited | {name: str(value) for name, value in (extra or {}).items()}
+    return own | inherited | {name: str(value) for name, value in (extra or {}).items()}
 
 
 def run(*args, env=None, **options):

@@ -83,7 +83,8 @@ void advise_on_dataframes(const runtime::ToolOutput& output) {
   if (std::ranges::any_of(*output.structured, is_handle) || output.structured->contains("shown")) {
     fmt::print(stderr,
                "A dataframe ends with its command. For all the rows, use: labport sql QUERY "
-               "--format csv, with --load NAME=TOOL:JSON for a tool's dataframe.\n");
+               "--format csv, with --load NAME=TOOL:JSON for a tool's dataframe. --save NAME keeps "
+               "the result.\n");
   }
 }
 
@@ -114,7 +115,8 @@ Result<ExitStatus> run_call(Settings settings, const CallOptions& options,
                             const std::stop_token& stop) {
   // As for `labport sql`, tables need no other source.
   const bool has_tables = !options.tables.files.empty() || !options.tables.loads.empty();
-  if (has_tables && !settings.data_directory && !settings.demo) settings.data_directory = ".";
+  const bool has_named_runs = settings.data_directory || settings.demo;
+  if (has_tables && !has_named_runs) settings.data_directory = ".";
   const std::unique_ptr<Server> server = TRY(Server::create(settings));
   if (options.tool.empty()) {
     TRY(print_tools(server->registry()));
@@ -128,7 +130,7 @@ Result<ExitStatus> run_call(Settings settings, const CallOptions& options,
   std::vector<std::string> warnings;
   const Result<runtime::ToolOutput> output = [&] {
     ProgressBar bar;
-    ShellSession session(*server, bar.work(stop));
+    ShellSession session(*server, bar.work(stop), has_named_runs);
     auto outcome = call_with_tables(session, tool, arguments, options.tables);
     warnings = session.warnings();
     return std::move(outcome).transform_error(with_shell_advice);

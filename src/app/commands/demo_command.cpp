@@ -19,6 +19,10 @@ To connect an assistant, print its entry (claude, cursor, vscode, codex or lmstu
 
   labport config claude --demo
   labport config claude --data runs/ --catalogue samples=samples.csv --brapi lab=https://HOST/brapi/v2
+
+To see the same data in a browser:
+
+  labport ui --demo
 )";
 
 // The tables are the peaks, the cohort and the observations.

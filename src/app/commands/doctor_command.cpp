@@ -109,6 +109,19 @@ Result<CheckReport> check_output(const ToolCaller& call) {
   return CheckReport{.summary = "files can be written there"};
 }
 
+Result<CheckReport> check_model(const ToolCaller& call) {
+  return CheckReport{.summary = TRY(TRY(call.server.assistant()).try_model(call.work))};
+}
+
+Result<CheckReport> check_project(const ToolCaller& call) {
+  const project::Project* project = call.server.project();
+  if (project == nullptr) return CheckReport{.summary = "there is none, so nothing can be saved"};
+  TRY(project->check_integrity());
+  return CheckReport{
+      .summary = fmt::format("{} {}", project->path().native(),
+                             project->exists() ? "opens" : "will be made at the first save")};
+}
+
 Result<CheckReport> count_tools(const ToolCaller& call) {
   return CheckReport{.summary = fmt::format("{} tools", call.server.registry().tools().size())};
 }
@@ -228,7 +241,10 @@ Result<void> check_each_alias(const GivenValues& given, Doctor& doctor) {
 }  // namespace
 
 Result<ExitStatus> run_doctor(const GivenValues& given, const std::stop_token& stop) {
-  if (!given.names_a_source() && given.find("ARRANGER_BASE_URL") == nullptr) return no_source();
+  const bool has_source = given.names_a_source() || given.find("ARRANGER_BASE_URL") != nullptr;
+  const bool has_model =
+      given.find("LABPORT_CHAT_PROVIDER LABPORT_CHAT_URL LABPORT_CHAT_MODEL") != nullptr;
+  if (!has_source && !has_model) return no_source();
   for (const SettingsFile& file : given.files()) {
     TRY(print_line("ok", "settings: read " + file.path.native()));
   }
@@ -243,8 +259,11 @@ Result<ExitStatus> run_doctor(const GivenValues& given, const std::stop_token& s
     TRY(doctor.check("output " + output->text, with_bare_source(with_only(given, kOutputOption)),
                      check_output));
   }
+  TRY(doctor.check("project", with_bare_source(with_only(given, kProjectOption)), check_project));
+  if (has_model)
+    TRY(doctor.check("model", with_bare_source(with_only(given, nothing)), check_model));
   // Some faults, such as a misspelt tool, show only when `serve` starts.
-  if (doctor.all_passed()) {
+  if (has_source && doctor.all_passed()) {
     TRY(doctor.check("all together", given, count_tools, {.may_serve_http = true}));
   }
   TRY(doctor.print_summary());

@@ -39,8 +39,9 @@ Result<std::pair<std::string, std::string>> split_named(const std::string& text,
 Error with_shell_advice(Error error) {
   if (error.is(workspace::kMissingTable) || error.is(workspace::kDataframeNotFound)) {
     error.reason.hint =
-        "The tables are runs, spectra, the catalogues, and those that --table and --load add: a "
-        "dataframe ends with its command. ./labport.toml is read only if no flag names a source.";
+        "The tables are runs, spectra, the catalogues, what you have saved in this --project, and "
+        "those that --table and --load add: an unsaved dataframe ends with its command. "
+        "./labport.toml is read only if no flag names a source.";
   }
   return error;
 }
@@ -73,20 +74,44 @@ Result<void> ShellSession::add_tables(const TableOptions& options,
     }));
   }
   for (const std::string& load : options.loads) TRY(add_load(load));
-  for (const char* name : {"runs", "spectra"}) {
-    if (!std::ranges::contains(named, name) || !server_.registry().find_tool("load_runs")) continue;
+  if (server_.registry().find_tool("load_runs")) TRY(add_runs(named));
+  return transaction().commit();
+}
+
+Result<void> ShellSession::add_runs(std::span<const std::string> named) {
+  std::vector<std::string> wanted{"runs", "spectra"};
+  std::erase_if(wanted, [&](const std::string& name) {
+    if (!std::ranges::contains(named, name)) return true;
+    if (!transaction().has(name)) return false;
+    // What an earlier process left in the storage must not stand in for the folder that is named.
+    const auto found = transaction().find(name, workspace::kMissingTable);
+    return !(has_named_runs_ && found && (*found)->stored);
+  });
+  for (const std::string& name : wanted) {
     // A catalogue may have that id. If it is Arranger that fails, the runs are still the best
     // guess.
     const auto found = transaction().find(name, workspace::kMissingTable);
-    if (found) continue;
+    if (found && !((*found)->stored && has_named_runs_)) continue;
     const catalogue::Catalogues* catalogues = server_.catalogues();
-    if (catalogues != nullptr &&
+    if (!found && catalogues != nullptr &&
         std::ranges::contains(catalogues->configured_ids(), name, to_lower)) {
       return std::unexpected(found.error());
     }
     TRY(add_result(name, "load_runs", json::object()));
   }
-  return transaction().commit();
+  const std::optional<workspace::StoredDataframes> saved = transaction().saved();
+  for (const std::string& name : wanted) {
+    if (!saved || !saved->contains(name).value_or(false)) continue;
+    warnings_.push_back(
+        transaction().has(name)
+            ? fmt::format(
+                  "{} is read from the data root, and is not the saved dataframe of that name.",
+                  name)
+            : fmt::format(
+                  "{} is the saved dataframe of that name. For a folder's runs, give --data.",
+                  name));
+  }
+  return {};
 }
 
 // A path as the shell means it or, if nothing is there, under the data root.
@@ -146,6 +171,7 @@ Result<void> ShellSession::add_result(const std::string& name, const std::string
   for (const json::value& text : array_at(result, "warnings")) {
     if (!kept_with_tables.contains(text.as_string())) warnings_.emplace_back(text.as_string());
   }
+  if (const auto hint = string_at(result, "speed_hint")) warnings_.emplace_back(*hint);
   return {};
 }
 

@@ -19,7 +19,10 @@ struct TableOptions {
 // The calls of one shell command. Dataframes end with the command, so it loads those that it needs.
 class ShellSession {
  public:
-  ShellSession(Server& server, Work work) : server_(server), work_(std::move(work)) {}
+  // Without `has_named_runs`, the data root is only the working directory, and a saved dataframe
+  // called `runs` or `spectra` comes before it.
+  ShellSession(Server& server, Work work, bool has_named_runs)
+      : server_(server), work_(std::move(work)), has_named_runs_(has_named_runs) {}
 
   // Adds the tables of `options`, and `runs` and `spectra` if `named` has them and no flag does.
   [[nodiscard]] Result<void> add_tables(const TableOptions& options,
@@ -36,6 +39,7 @@ class ShellSession {
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:
+  [[nodiscard]] Result<void> add_runs(std::span<const std::string> named);
   [[nodiscard]] Result<void> add_file(const std::string& argument);
   [[nodiscard]] Result<void> add_load(const std::string& argument);
   [[nodiscard]] Result<void> add_result(const std::string& name, const std::string& tool,
@@ -43,6 +47,7 @@ class ShellSession {
 
   Server& server_;
   const Work work_;
+  const bool has_named_runs_;
   runtime::Call own_call_{{.owner = kLocalOwner}, work_};
   std::vector<std::string> warnings_;
   bool has_table_flag_ = false;

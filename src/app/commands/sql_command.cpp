@@ -8,10 +8,14 @@
 #include "app/commands/progress_bar.h"
 #include "app/commands/terminal_output.h"
 #include "base/atomic_file.h"
+#include "base/crypto.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "tools/workspace/export_formats.h"
 #include "workspace/reasons.h"
+#include "workspace/sql/gate.h"
 #include "workspace/sql/queries.h"
+#include "workspace/store/dataframe_builder.h"
 
 namespace labport::app {
 namespace {
@@ -34,26 +38,38 @@ Result<std::string> text_table(ShellSession& session, const std::string& query) 
                      page.rows.size(), page.row_count);
 }
 
-// Unless flags say otherwise, the query's columns are x, y and the series.
+// Unless flags say otherwise, the query's columns are x, y and the series, or a heat map's value.
 Result<plot::Spec> plot_spec(workspace::Transaction& transaction, const SqlOptions& options) {
   plot::Spec spec{.x = options.x.value_or(""),
                   .y = options.y,
                   .series = options.series,
-                  .title = options.title};
+                  .title = options.title,
+                  .value = options.value,
+                  .lower = options.lower,
+                  .upper = options.upper,
+                  .panel = options.panel,
+                  .log_y = options.log_y};
   const std::vector<workspace::SqlColumn> columns =
       TRY(workspace::columns_of(transaction, options.query));
   std::vector<std::string> unused = names_of(columns);
   std::erase_if(unused, [&](const auto& name) {
-    return name == spec.x || name == spec.y || name == spec.series;
+    const std::array<std::optional<std::string>, 7> named{
+        spec.x, spec.y, spec.series, spec.value, spec.lower, spec.upper, spec.panel};
+    return std::ranges::any_of(
+        named, [&](const auto& one) { return one.transform(to_lower) == to_lower(name); });
   });
   auto next = unused.begin();
   if (!options.x && next != unused.end()) spec.x = *next++;
   if (!spec.y && options.kind != "histogram" && next != unused.end()) spec.y = *next++;
-  if (!options.x && !options.y && !spec.series && next != unused.end()) spec.series = *next;
+  const bool is_heat_map = options.kind == "heatmap" || (!options.kind && options.value);
+  std::optional<std::string>& third = is_heat_map ? spec.value : spec.series;
+  if (!options.x && !options.y && !third && next != unused.end()) third = *next;
   const auto x = std::ranges::find(columns, spec.x, &workspace::SqlColumn::name);
   const bool labels = x != columns.end() && x->type == "VARCHAR";
   spec.kind = labels ? plot::Kind::bar : (spec.y ? plot::Kind::line : plot::Kind::histogram);
-  if (options.kind) spec.kind = workspace::from_json<plot::Kind>(json::value(*options.kind));
+  if (labels && spec.lower) spec.kind = plot::Kind::scatter;
+  if (is_heat_map) spec.kind = plot::Kind::heatmap;
+  if (options.kind) spec.kind = from_json<plot::Kind>(json::value(*options.kind));
   return spec;
 }
 
@@ -62,33 +78,53 @@ Result<std::string> save_plot(ShellSession& session, const SqlOptions& options) 
   AtomicFile::remove_abandoned(destination.parent_path());
   AtomicFile out = TRY(AtomicFile::create(destination));
   workspace::Transaction& transaction = session.transaction();
-  const workspace::Picture picture =
-      TRY(workspace::plot_query(transaction, options.query, TRY(plot_spec(transaction, options))));
+  const plot::Format format = TRY(workspace::picture_format(destination));
+  const workspace::Picture picture = TRY(workspace::plot_query(
+      transaction, options.query, TRY(plot_spec(transaction, options)), format));
   session.add_warnings(picture.caveats);
-  TRY(out.append(picture.png));
+  TRY(out.append(picture.svg.value_or(picture.png)));
   TRY(std::move(out).publish());
   std::string text;
   for (const std::string& line : picture.summary.lines) text += readable_cell(line.c_str()) + '\n';
   return text;
 }
 
+Result<std::string> save_result(ShellSession& session, const SqlOptions& options) {
+  workspace::Transaction& transaction = session.transaction();
+  const workspace::DataframePtr result =
+      TRY(workspace::DataframeBuilder::from_query(transaction, options.query, "df_" + random_id()));
+  TRY(transaction.commit());
+  session.add_warnings(result->caveats);
+  TRY(session.run("dataframe_save", json::object{{"dataframe", result->name},
+                                                 {"name", options.save_name.value_or("")},
+                                                 {"note", options.note},
+                                                 {"replace", options.replace}}));
+  return fmt::format("Saved {} row{} as {}.\n", result->row_count,
+                     result->row_count == 1 ? "" : "s", options.save_name.value_or(""));
+}
+
 // Text to print, or a file that holds it.
 using Answer = std::variant<std::string, workspace::ResultFile>;
 
-Result<Answer> answer(ShellSession& session, const SqlOptions& options) {
+Result<Answer> answer(ShellSession& session, const tools::WorkspaceTools& tools,
+                      const SqlOptions& options) {
   // First, so that a mistake in the query costs no loading.
+  if (options.save_name) TRY(workspace::check_table_name(*options.save_name));
   const auto named = TRY(workspace::tables_in(session.transaction(), options.query));
   TRY(session.add_tables(options.tables, named));
   // Catalogues are loaded now and only once, though a plot runs its query twice.
   for (const std::string& name : named)
     TRY(session.transaction().find(name, workspace::kMissingTable));
+  if (options.save_name) return save_result(session, options);
   if (options.plot_file) return save_plot(session, options);
   const std::string format =
       options.format.value_or(::isatty(STDOUT_FILENO) == 1 ? "table" : "csv");
   if (format == "table") return text_table(session, options.query);
-  workspace::ResultFile result = TRY(workspace::write_query(
-      session.transaction(), options.query,
-      format == "csv" ? workspace::FileFormat::csv : workspace::FileFormat::json_array));
+  workspace::ResultFile result =
+      TRY(format == "json"
+              ? write_query(session.transaction(), options.query, workspace::FileFormat::json_array)
+              : write_export(tools, session.transaction(), {.sql = options.query},
+                             from_json<tools::ExportFormat>(json::value(format))));
   session.add_warnings(result.caveats);
   return result;
 }
@@ -97,17 +133,22 @@ Result<Answer> answer(ShellSession& session, const SqlOptions& options) {
 
 Result<ExitStatus> run_sql(Settings settings, const SqlOptions& options,
                            const std::stop_token& stop) {
-  if (options.plot_file && to_lower(fs::path(*options.plot_file).extension().native()) != ".png") {
-    return fail(kInvalidArguments, "--plot writes PNG, so {} must end in .png.",
-                quote(*options.plot_file));
+  if (options.plot_file) {
+    if (const auto format = workspace::picture_format(*options.plot_file); !format)
+      return fail(kInvalidArguments, "{}", format.error().message);
   }
-  if (!settings.data_directory && !settings.demo) settings.data_directory = ".";
+  if ((options.format == "xlsx" || options.format == "parquet") && ::isatty(STDOUT_FILENO) == 1) {
+    return fail(kInvalidArguments, "{0} is not for a terminal. Add > FILE.{0} to the command.",
+                *options.format);
+  }
+  const bool has_named_runs = settings.data_directory || settings.demo;
+  if (!has_named_runs) settings.data_directory = ".";
   const std::unique_ptr<Server> server = TRY(Server::create(settings));
   std::vector<std::string> warnings;
   Result<Answer> result = [&] {
     ProgressBar bar;
-    ShellSession session(*server, bar.work(stop));
-    Result<Answer> outcome = answer(session, options);
+    ShellSession session(*server, bar.work(stop), has_named_runs);
+    Result<Answer> outcome = answer(session, server->workspace_tools(), options);
     warnings = session.warnings();
     return outcome;
   }();

@@ -13,6 +13,9 @@ struct SqlOptions {
   std::string query;
   TableOptions tables;
   std::optional<std::string> format;  // Else a table at a terminal, and CSV anywhere else.
+  std::optional<std::string> save_name;
+  std::string note;
+  bool replace = false;
   std::optional<std::string> plot_file;
   // Those left out follow from the query's columns.
   std::optional<std::string> kind;
@@ -20,6 +23,11 @@ struct SqlOptions {
   std::optional<std::string> y;
   std::optional<std::string> series;
   std::optional<std::string> title;
+  std::optional<std::string> value;
+  std::optional<std::string> lower;
+  std::optional<std::string> upper;
+  std::optional<std::string> panel;
+  bool log_y = false;
 };
 
 [[nodiscard]] Result<ExitStatus> run_sql(Settings settings, const SqlOptions& options,

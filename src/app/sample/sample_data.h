@@ -8,13 +8,13 @@
 
 namespace labport::app {
 
-// The project of project.h as sources, which last as long as this does.
+// The synthetic projects of this folder as sources, which last as long as this does.
 class SampleData {
  public:
   [[nodiscard]] static Result<SampleData> create();
 
-  // Its runs become the data root, its catalogue `samples`, and its server the aliases `demo` and,
-  // unless the operator has one, `default`.
+  // Its runs become the data root, its catalogue `samples`, and its server the alias `demo`. The
+  // catalogue `patients` and the alias `default` are added unless the operator has their own.
   [[nodiscard]] Result<void> add_to(Settings& settings) const;
 
  private:

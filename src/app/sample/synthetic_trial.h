@@ -5,13 +5,11 @@
 #pragma once
 
 #include <array>
-#include <map>
 #include <string>
 #include <string_view>
-#include <vector>
 
+#include "app/sample/brapi_records.h"
 #include "base/file.h"
-#include "base/json.h"
 
 namespace labport::app::sample {
 
@@ -56,8 +54,7 @@ inline constexpr std::size_t kFailedInjection = 3;
 // JSON Lines: a leaf and a root sample of each line, with their injections nested.
 [[nodiscard]] Result<void> write_catalogue(const fs::path& path);
 
-// The field trial and pedigree, as BrAPI rows by entity.
-using Tables = std::map<std::string, std::vector<json::object>, std::less<>>;
-[[nodiscard]] Tables trial_tables();
+// The field trial and pedigree.
+void add_barley_trial(Tables& tables);
 
 }  // namespace labport::app::sample

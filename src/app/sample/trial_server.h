@@ -4,7 +4,7 @@
 #include <string>
 #include <thread>
 
-#include "app/sample/synthetic_trial.h"
+#include "app/sample/brapi_records.h"
 #include "http/listener.h"
 
 namespace labport::app::sample {
@@ -12,7 +12,7 @@ namespace labport::app::sample {
 // A read-only BrAPI server on a free loopback port, for as long as this lives.
 class TrialServer final : public http::Service {
  public:
-  TrialServer(http::Listener listener, Tables tables);
+  explicit TrialServer(http::Listener listener);
   [[nodiscard]] static Result<std::unique_ptr<TrialServer>> start();
 
   [[nodiscard]] const std::string& base_url() const { return base_url_; }
@@ -23,9 +23,10 @@ class TrialServer final : public http::Service {
 
  private:
   // Null if there is nothing at that path.
-  [[nodiscard]] json::value answer(std::string_view path, std::string_view query) const;
+  [[nodiscard]] json::value answer(std::string_view path, std::string_view query);
 
-  const Tables tables_;
+  // Made when first asked for, so that a start does not wait. Only `thread_` touches them.
+  Tables tables_;
   http::Listener listener_;
   const std::string base_url_;
   std::jthread thread_;  // Last, so that it ends before the rest goes.

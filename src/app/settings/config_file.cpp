@@ -3,13 +3,13 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <set>
 #include <sstream>
 
 #include "app/settings/variables.h"
 #include "base/reasons.h"
 #include "base/text.h"
+#include "base/user_folders.h"
 
 namespace labport::app {
 namespace {
@@ -59,9 +59,7 @@ class KeyReader {
 
   // No shell has expanded the text, so `~/` is expanded here.
   [[nodiscard]] std::string resolve_path(const std::string& text) const {
-    const char* home = std::getenv("HOME");  // NOLINT(concurrency-mt-unsafe): nothing sets any.
-    if (home != nullptr && text.starts_with("~/")) return home + text.substr(1);
-    return text.contains("://") ? text : (path_.parent_path() / text).native();
+    return text.contains("://") ? text : (path_.parent_path() / with_home_expanded(text)).native();
   }
 
   void add(const toml::node& node, std::string text, std::string id = "") const {

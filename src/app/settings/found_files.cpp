@@ -22,6 +22,7 @@ bool must_avoid_proxy(const GivenValue& value) {
     return row.parser.secret && placeholder_in(value.name, row.names).has_value();
   };
   return value.name == "OAUTH_ISSUER_URL" || value.name == "ARRANGER_BEARER_TOKEN" ||
+         value.name == "LABPORT_CHAT_PROVIDER" || value.name == "LABPORT_CHAT_API_KEY" ||
          std::ranges::any_of(documented_table(), [&](const Section& section) {
            return std::ranges::any_of(section.rows, matches);
          });
@@ -53,6 +54,16 @@ Result<void> check_destination(const GivenValues& given, const GivenValue* desti
     const GivenValue* secret = row.parser.secret ? given.find(row.names) : nullptr;
     if (secret != nullptr && is_foreign(given, *secret))
       return redirected_by(*destination, *secret);
+  }
+  return {};
+}
+
+Result<void> check_chat_destination(const GivenValues& given) {
+  const GivenValue* url = given.find("LABPORT_CHAT_URL");
+  if (url == nullptr || !url->was_found()) return {};
+  for (const std::string_view name : {"LABPORT_CHAT_API_KEY", "LABPORT_CHAT_PROVIDER"}) {
+    const GivenValue* value = given.find(name);
+    if (value != nullptr && is_foreign(given, *value)) return redirected_by(*url, *value);
   }
   return {};
 }

@@ -22,6 +22,10 @@ namespace labport::app {
 [[nodiscard]] std::unexpected<Error> redirected_by(const GivenValue& destination,
                                                    const GivenValue& protected_value);
 
+// Questions and data go to the model's server. So a found file may name that only if it holds the
+// whole choice: the provider, and any key.
+[[nodiscard]] Result<void> check_chat_destination(const GivenValues& given);
+
 // A proxy sees every request. So if any secret is from elsewhere, this erases the found file's
 // proxy variables, and gives a warning for each.
 [[nodiscard]] std::vector<std::string> drop_unsafe_proxies(GivenValues& given);

@@ -75,12 +75,14 @@ inline constexpr Option kBrapiOption{
     .flag = "--brapi", .key = "brapi", .kind = Option::Kind::urls_by_id};
 inline constexpr Option kOutputOption{
     .flag = "--output-dir", .key = "output_dir", .kind = Option::Kind::path};
+inline constexpr Option kProjectOption{
+    .flag = "--project", .key = "project", .kind = Option::Kind::path};
 inline constexpr Option kToolsOption{.flag = "--tools", .key = "tools", .kind = Option::Kind::list};
 inline constexpr Option kHttpOption{.flag = "--http", .key = "http", .kind = Option::Kind::text};
 inline constexpr std::array kOptions{
-    kDataOption,     kDemoOption,  kCatalogueOption, kCatalogueConfigOption,
-    kArrangerOption, kBrapiOption, kOutputOption,    kToolsOption,
-    kHttpOption};
+    kDataOption,     kDemoOption,   kCatalogueOption, kCatalogueConfigOption,
+    kArrangerOption, kBrapiOption,  kOutputOption,    kToolsOption,
+    kHttpOption,     kProjectOption};
 
 struct SettingsFile {
   std::filesystem::path path;  // Absolute, with links resolved.

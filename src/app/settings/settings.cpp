@@ -9,6 +9,7 @@
 #include "app/settings/table.h"
 #include "app/settings/variables.h"
 #include "base/data_root.h"
+#include "base/user_folders.h"
 
 namespace labport::app {
 namespace {
@@ -33,6 +34,12 @@ Settings defaults_for(ToolProfile profile, Transport transport) {
   mcp::streamable_http::Settings& server = settings.http.emplace();
   if (profile == ToolProfile::arranger) server.bind.port = kOverturePort;
   if (transport == Transport::http) settings.request_limits = server.requests;
+  if (profile == ToolProfile::everything) {
+    settings.workspace.may_drop = true;
+    if (const auto data = xdg_folder("XDG_DATA_HOME", ".local/share")) {
+      settings.project.directory = *data / "labport";
+    }
+  }
   return settings;
 }
 
@@ -54,6 +61,10 @@ std::vector<Feature> features_in_use(ToolProfile profile, Transport transport,
   if (profile == ToolProfile::everything || profile == ToolProfile::arranger) {
     features.push_back(Feature::catalogues);
   }
+  if (profile == ToolProfile::everything || profile == ToolProfile::brapi) {
+    features.push_back(Feature::workspace);
+  }
+  if (profile == ToolProfile::everything) features.push_back(Feature::chat);
   if (profile == ToolProfile::brapi || demo || given.find(kBrapiOption) != nullptr) {
     features.push_back(Feature::brapi);
   }
@@ -144,6 +155,7 @@ Result<Settings> resolve_settings(CommandKind command, GivenValues given) {
   if (uses(Feature::catalogues)) TRY(resolve_catalogues(given, settings));
   if (!uses(Feature::brapi)) settings.brapi.reset();
   if (settings.brapi) TRY(resolve_brapi_aliases(given, settings, *settings.brapi));
+  if (uses(Feature::chat)) TRY(check_chat_destination(given));
   if (!uses(Feature::http)) settings.http.reset();
   if (settings.http) TRY(resolve_http(given, settings, *settings.http));
   return settings;

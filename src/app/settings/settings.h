@@ -13,12 +13,15 @@
 
 #include "app/settings/given_values.h"
 #include "brapi/settings.h"
+#include "cache/cache.h"
+#include "chat/settings.h"
 #include "mcp/dispatcher.h"
 #include "mcp/streamable_http/settings.h"
 #include "mzml/index/index_cache.h"
 #include "mzml/options.h"
 #include "tools/catalogue/catalogue_tools.h"
 #include "tools/mzml/mzml_tools.h"
+#include "web/settings.h"
 #include "workspace/limits.h"
 
 namespace labport::app {
@@ -40,6 +43,18 @@ struct WorkspaceSettings {
   std::optional<std::string> export_directory;  // For dataframes, without --output-dir.
 };
 
+struct ProjectSettings {
+  std::optional<std::filesystem::path> directory;  // Without one, nothing is saved or read.
+  bool is_named = false;                           // By a setting, and not by default.
+  std::int64_t user_bytes = 20'480 * workspace::kMebibyte;
+};
+
+// The replaced BrAPI server's storage, in which connections and dataframes outlive a restart.
+struct StorageSettings {
+  bool on_disk = false;
+  std::string directory = "./.storage";
+};
+
 struct CatalogueSettings {
   catalogue::Sources sources;
   catalogue::SqonLimits limits;
@@ -51,6 +66,7 @@ struct Settings {
   ToolProfile profile = ToolProfile::everything;
   std::optional<std::string> data_directory;
   bool demo = false;
+  bool needs_source = true;  // False for a command that adds tables of its own.
   std::optional<std::string> output_directory;
   std::vector<std::string> tools;  // Toolsets and tools. If empty, all.
   std::string tools_place;         // Where those were given, for the error if one does not exist.
@@ -59,14 +75,19 @@ struct Settings {
   std::optional<mcp::streamable_http::Settings> http;  // Nothing on stdio.
   bool is_public = false;  // Other machines may call without signing in.
 
+  web::Settings page;
   mcp::RequestLimits request_limits;
   runtime::JobLimits job_limits;
   mzml::ReadOptions read_options;
   std::size_t index_cache_bytes = mzml::IndexCache::kDefaultBytes;
+  std::uint64_t cache_bytes = cache::kDefaultBytes;
   tools::MzmlLimits mzml_limits;
   WorkspaceSettings workspace;
+  ProjectSettings project;
+  StorageSettings storage;
   CatalogueSettings catalogues;
   std::optional<brapi::Settings> brapi;  // Nothing unless its tools are on.
+  chat::Settings chat;
   net::ClientSettings outbound;
 
   std::vector<std::filesystem::path> settings_files;  // The real path of each that was read.

@@ -6,6 +6,7 @@
 
 #include "base/reasons.h"
 #include "base/text.h"
+#include "base/user_folders.h"
 
 namespace labport::app::parsers {
 namespace {
@@ -57,6 +58,32 @@ SettingParser export_directory(Settings& settings) {
     settings.workspace.export_directory = path;
     if (settings.output_directory) settings.output_directory = path;
   });
+}
+
+SettingParser project_directory(ProjectSettings& project) {
+  return {.type = "Folder", .set = [&project](const std::string& given) -> Result<void> {
+            const fs::path path = with_home_expanded(given);
+            if (std::error_code absent;
+                path.empty() || (fs::exists(path, absent) && !fs::is_directory(path, absent))) {
+              return must_be(given, "a folder, or the name of a new one");
+            }
+            project.directory = fs::absolute(path);
+            project.is_named = true;
+            return {};
+          }};
+}
+
+SettingParser chat_provider(std::optional<chat::Provider>& member) {
+  SettingParser parser = one_of(enum_names<chat::Provider>(), 0, [&member](std::size_t chosen) {
+    member = static_cast<chat::Provider>(chosen);
+  });
+  parser.initial.clear();
+  return parser;
+}
+
+SettingParser storage_provider(bool& on_disk) {
+  return one_of({"in-memory", "mem", "filesystem", "fs"}, 0,
+                [&on_disk](std::size_t chosen) { on_disk = chosen >= 2; });
 }
 
 SettingParser http_address(Transport& transport, http::BindAddress& address) {

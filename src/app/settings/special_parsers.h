@@ -13,6 +13,10 @@ namespace labport::app::parsers {
 // For dataframe exports. If a weaker place has set the output directory, it replaces that too.
 [[nodiscard]] SettingParser export_directory(Settings& settings);
 
+[[nodiscard]] SettingParser project_directory(ProjectSettings& project);
+[[nodiscard]] SettingParser chat_provider(std::optional<chat::Provider>& member);
+[[nodiscard]] SettingParser storage_provider(bool& on_disk);
+
 // `[HOST:]PORT`, which also chooses HTTP as the transport.
 [[nodiscard]] SettingParser http_address(Transport& transport, http::BindAddress& address);
 [[nodiscard]] SettingParser endpoint_path(std::string& member);

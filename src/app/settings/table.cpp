@@ -19,7 +19,11 @@ Section source_section(Settings& settings) {
               {"--data --root data", data_directory(settings), "The data root"},
               {"--demo demo", demo(settings), "Serves the synthetic sample data"},
               {"--output-dir output_dir", output_directory(settings), "The folder for exports"},
+              {"--project project", project_directory(settings.project),
+               "The [project](projects.md), which keeps what is saved", "`$XDG_DATA_HOME/labport`"},
               {"--tools tools", list(settings.tools), "The toolsets and tools to offer"},
+              {"LABPORT_CACHE_BYTES", bytes(settings.cache_bytes, kFromZero),
+               "The cache on disk; then the least recently used index goes. 0 turns it off"},
           }};
 }
 
@@ -111,6 +115,8 @@ Section workspace_section(Settings& settings) {
            "The size of those rows; then `truncated`"},
           {"LABPORT_LOAD_TIMEOUT_MS", duration(limits.load_timeout),
            "Storing one dataframe; then `load_timeout`"},
+          {"LABPORT_ANALYSIS_TIMEOUT_MS", duration(limits.analysis_timeout),
+           "One analysis; then `analysis_timeout`"},
           {"LABPORT_LOAD_MAX_RUN_ROWS", count(settings.workspace.max_run_rows),
            "Peaks or points from one run; then `too_many_rows`"},
           {"LABPORT_TABLE_MAX_COLUMNS", count(limits.table_columns),
@@ -118,9 +124,38 @@ Section workspace_section(Settings& settings) {
           {"LABPORT_PLOT_MAX_POINTS", count(limits.plot_points),
            "Rows of one plot; then `plot_too_large`"},
           {"LABPORT_DROP_ENABLED BRAPI_CANVAS_DROP_ENABLED", boolean(settings.workspace.may_drop),
-           "Offers `dataframe_drop`"},
+           "Offers `dataframe_drop`", "`true`; `false` for `labport brapi`"},
           {"CANVAS_EXPORT_PATH BRAPI_EXPORT_DIR", export_directory(settings),
            "`--output-dir`, for dataframes alone"},
+      }};
+}
+
+Section storage_section(Settings& settings) {
+  return {.title = "Storage",
+          .feature = Feature::workspace,
+          .rows = {
+              {"LABPORT_PROJECT_USER_BYTES", bytes(settings.project.user_bytes, kFromMebibyte),
+               "What one signed-in user may save; then `project_full`"},
+              {"STORAGE_PROVIDER_TYPE", storage_provider(settings.storage.on_disk),
+               "With `filesystem`, BrAPI connections and all dataframes "
+               "[outlive a restart](projects.md#outliving-a-restart)"},
+              {"STORAGE_FILESYSTEM_PATH", text(settings.storage.directory),
+               "The folder that then holds them"},
+          }};
+}
+
+Section page_section(web::Settings& page) {
+  return {
+      .title = "The page",
+      .feature = Feature::workspace,
+      .rows = {
+          {"LABPORT_MAX_UPLOAD_BYTES", bytes(page.upload_bytes, {.min = 0}),
+           "One [dropped file](page.md#dropped-files); then `upload_too_large`. 0 turns them off"},
+          {"LABPORT_PAGE_CLIENT_ID", text(page.oauth_client_id),
+           "For `oauth`: the public client that the page [signs in](page.md#on-a-shared-server) "
+           "as"},
+          {"LABPORT_PAGE_ISSUER_ORIGINS", list(page.oauth_origins, parse_origin),
+           "For `oauth`: the origin of the issuer's token endpoint, if it is not the issuer's own"},
       }};
 }
 
@@ -197,6 +232,35 @@ Section brapi_section(brapi::Settings& brapi) {
           {"BRAPI_DEFAULT_API_KEY_HEADER", text(brapi.api_key_header),
            "The header of an API key that names none"},
       }};
+}
+
+Section chat_section(chat::Settings& chat) {
+  return {.title = "Chat",
+          .feature = Feature::chat,
+          .rows = {
+              {"LABPORT_CHAT_PROVIDER", chat_provider(chat.provider),
+               "The API of the model that [answers questions](chat.md)"},
+              {"LABPORT_CHAT_URL", url(chat.url),
+               "What comes before `/chat/completions`, `/messages` or `/api/chat`",
+               "For `ollama`, its own on this machine"},
+              {"LABPORT_CHAT_MODEL", text(chat.model), "The model's name there"},
+              {"LABPORT_CHAT_API_KEY", secret(chat.api_key), "Sent to that server alone"},
+              {"LABPORT_CHAT_ANTHROPIC_VERSION", text(chat.anthropic_version),
+               "The header `anthropic-version`"},
+              {"LABPORT_CHAT_CONTEXT_TOKENS",
+               count(chat.context_tokens, {.min = 2048, .max = 100'000'000}),
+               "The model's [window](chat.md#the-window)", "What its server says"},
+              {"LABPORT_CHAT_REPLY_TOKENS", count(chat.reply_tokens, {.min = 16, .max = 1'000'000}),
+               "One reply, but at most a quarter of the window; then `model_reply_cut`"},
+              {"LABPORT_CHAT_MAX_ROUNDS", count(chat.max_rounds, {.max = 1000}),
+               "Replies of the model to one question; then `question_limit`"},
+              {"LABPORT_CHAT_MAX_TOKENS", count(chat.max_tokens),
+               "Tokens sent and received for one question; then `question_limit`"},
+              {"LABPORT_CHAT_TIMEOUT_MS", duration(chat.timeout),
+               "One question, without any wait for consent; then `question_limit`"},
+              {"LABPORT_CHAT_RETRY_DELAY_MS", duration(chat.first_pause, 0),
+               "The pause before the first of three retries, which then doubles"},
+          }};
 }
 
 Section outbound_section(net::ClientSettings& client) {
@@ -336,8 +400,11 @@ std::vector<Section> settings_table(Settings& settings) {
           parsers::request_section(settings),
           parsers::run_section(settings),
           parsers::workspace_section(settings),
+          parsers::storage_section(settings),
+          parsers::page_section(settings.page),
           parsers::catalogue_section(settings.catalogues),
           parsers::brapi_section(brapi),
+          parsers::chat_section(settings.chat),
           parsers::outbound_section(settings.outbound),
           parsers::transport_section(settings.transport, server.bind),
           parsers::http_section(settings, server),

@@ -27,7 +27,16 @@ struct Setting {
 
 // When a section is read. The settings of a feature that is off are not even checked, because a
 // host's environment may hold the same names for another program.
-enum class Feature : std::uint8_t { always, transport, outbound, catalogues, brapi, http };
+enum class Feature : std::uint8_t {
+  always,
+  transport,
+  outbound,
+  workspace,
+  catalogues,
+  brapi,
+  chat,
+  http
+};
 
 struct Section {
   std::string_view title;

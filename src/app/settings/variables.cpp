@@ -30,9 +30,6 @@ struct UnsupportedVariable {
 
 constexpr auto kUnsupported = std::to_array<UnsupportedVariable>({
     {.name = "OTEL_ENABLED", .harmless_value = "false", .instead = "metrics are at /metrics"},
-    {.name = "STORAGE_PROVIDER_TYPE",
-     .harmless_value = "in-memory",
-     .instead = "sessions and jobs are kept in memory"},
     {.name = "LOGS_DIR", .instead = "the log goes to standard error"},
 });
 

@@ -64,6 +64,15 @@ Result<void> Connections::check_change(const Caller& caller, const ServerTarget&
 
 Result<ConnectionPtr> Connections::connect(const Caller& caller, const ConnectRequest& request,
                                            const Work& work) {
+  // What strangers have stored must be seen, or another could redirect their alias.
+  if (storage_ != nullptr && shares_connections(caller) && !current(caller, request.alias)) {
+    std::ignore = find(caller, request.alias, work);
+  }
+  return open(caller, request, work, true);
+}
+
+Result<ConnectionPtr> Connections::open(const Caller& caller, const ConnectRequest& request,
+                                        const Work& work, bool is_new) {
   TRY(check_alias(request.alias));
   if (shares_connections(caller) && settings_.sessions_isolated && request.credentials &&
       request.credentials->mode != AuthMode::none) {
@@ -84,6 +93,9 @@ Result<ConnectionPtr> Connections::connect(const Caller& caller, const ConnectRe
   } else if (aliases.size() >= kMostAliases && !is_configured(settings_, request.alias)) {
     return fail(kTooManyAliases, "There are {} aliases already.", aliases.size());
   }
+  // Under the lock, so that the stored connection is the one in use.
+  if (is_new && storage_ != nullptr)
+    TRY(store_connection(*storage_, settings_, caller, request, target));
   return aliases[request.alias] = std::move(connection);
 }
 
@@ -91,7 +103,12 @@ Result<ConnectionPtr> Connections::find(const Caller& caller, const std::string&
                                         const Work& work, bool refresh) {
   TRY(check_alias(alias));
   ConnectionPtr known = current(caller, alias);
-  if (!known && is_configured(settings_, alias)) return connect(caller, {.alias = alias}, work);
+  if (!known && storage_ != nullptr) {
+    if (const auto stored = TRY(stored_connection(*storage_, settings_, caller, alias))) {
+      return open(caller, *stored, work, false);
+    }
+  }
+  if (!known && is_configured(settings_, alias)) return open(caller, {.alias = alias}, work, false);
   if (!known) {
     std::vector<std::string> others = configured_aliases(settings_);
     const std::scoped_lock lock(mutex_);

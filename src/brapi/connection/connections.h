@@ -7,6 +7,7 @@
 
 #include "base/caller.h"
 #include "brapi/connection/connection.h"
+#include "brapi/connection/stored_connections.h"
 
 namespace labport::brapi {
 
@@ -24,8 +25,13 @@ enum class Audience : std::uint8_t { one_user, many_users };
 // but one of them, so that another's short call need not wait behind slow pages.
 class Connections {
  public:
-  explicit Connections(Settings settings, Audience audience = Audience::one_user)
-      : settings_(std::move(settings)), audience_(audience), client_(settings_.client) {}
+  // With `storage`, which must outlive this, what callers connect to is kept through a restart.
+  explicit Connections(Settings settings, Audience audience = Audience::one_user,
+                       project::Project* storage = nullptr)
+      : settings_(std::move(settings)),
+        audience_(audience),
+        storage_(storage),
+        client_(settings_.client) {}
 
   [[nodiscard]] const Settings& settings() const { return settings_; }
 
@@ -33,8 +39,8 @@ class Connections {
   [[nodiscard]] Result<ConnectionPtr> connect(const Caller& caller, const ConnectRequest& request,
                                               const Work& work);
 
-  // An alias that the operator configured connects on first use. The server's list of endpoints is
-  // read again when it is old, or on `refresh`.
+  // An alias that is stored, or that the operator configured, connects on first use. The server's
+  // list of endpoints is read again when it is old, or on `refresh`.
   [[nodiscard]] Result<ConnectionPtr> find(const Caller& caller, const std::string& alias,
                                            const Work& work, bool refresh = false);
 
@@ -44,6 +50,9 @@ class Connections {
  private:
   using Key = std::pair<std::string, std::string>;  // Caller::owner and Caller::user.
 
+  // `is_new` unless the request only repeats what is stored or configured.
+  [[nodiscard]] Result<ConnectionPtr> open(const Caller& caller, const ConnectRequest& request,
+                                           const Work& work, bool is_new);
   [[nodiscard]] ConnectionPtr current(const Caller& caller, const std::string& alias);
   [[nodiscard]] std::shared_ptr<FairLimiter> request_slots_of(const std::string& origin);
   // Fails if `target` would redirect an alias that strangers rely on.
@@ -52,6 +61,7 @@ class Connections {
 
   const Settings settings_;
   const Audience audience_;
+  project::Project* const storage_;
   net::Client client_;
   std::mutex mutex_;  // Guards all below.
   std::map<Key, std::map<std::string, ConnectionPtr>> by_caller_;

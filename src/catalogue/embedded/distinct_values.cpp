@@ -10,7 +10,7 @@ namespace {
 // The entry of `outer` that holds an entry of `level`.
 EntryId entry_around(const InvertedIndex& index, const Field* level, EntryId entry,
                      const Field* outer) {
-  for (; level != outer; level = level->level) entry = index.levels[level->position].parents[entry];
+  for (; level != outer; level = level->level) entry = index.entries_of(*level).parents[entry];
   return entry;
 }
 
@@ -67,14 +67,14 @@ const Field* innermost_shared_level(const Field& a, const Field& b) {
 // Counts the values of `by` that go with each of several groups of a field's entries.
 class GroupCounter {
  public:
-  GroupCounter(const InvertedIndex& index, const Field& by, const EntrySet& entries,
-               const Field& field)
+  // `postings` are those of `by`.
+  GroupCounter(const InvertedIndex& index, const Field& by, const Postings& postings,
+               const EntrySet& entries, const Field& field)
       : index_(index),
         level_(field.level),
         shared_(innermost_shared_level(by, field)),
-        last_group_(index.postings[by.position].keys.size()) {
-    const Postings& postings = index.postings[by.position];
-    for (std::uint32_t key = 0; key < postings.keys.size(); ++key) {
+        last_group_(postings.key_count()) {
+    for (std::uint32_t key = 0; key < postings.key_count(); ++key) {
       for (const EntryId entry : postings.of(key, key + 1)) {
         if (entries[entry])
           values_.emplace_back(entry_around(index, by.level, entry, shared_), key);
@@ -120,9 +120,9 @@ class GroupCounter {
 Result<DistinctTotal> count_distinct(const InvertedIndex& index, const Field& by,
                                      const Filter& filter, const Work& work) {
   Matches found = TRY(matches_for(index, by, filter, work));
-  const Postings& postings = index.postings[by.position];
+  const Postings postings = TRY(index.postings(by, work));
   DistinctTotal total;
-  for (std::size_t key = 0; key < postings.keys.size(); ++key) {
+  for (std::size_t key = 0; key < postings.key_count(); ++key) {
     TRY(work.check());
     bool occurs = false;
     for (const EntryId entry : postings.of(key, key + 1)) {
@@ -144,8 +144,8 @@ Result<std::vector<DistinctInBucket>> count_distinct_in_buckets(const InvertedIn
   TRY(check_searchable(field));
   const Matches found = TRY(matches_for(index, by, scope.documents, work));
   EntrySet counted = TRY(counted_entries(index, found.documents, scope, work));
-  GroupCounter counter(index, by, found.entries, field);
-  const Postings& postings = index.postings[field.position];
+  GroupCounter counter(index, by, TRY(index.postings(by, work)), found.entries, field);
+  const Postings postings = TRY(index.postings(field, work));
   std::vector<DistinctInBucket> counts;
   std::vector<EntryId> entries;
   for (const Bucket& bucket : buckets) {

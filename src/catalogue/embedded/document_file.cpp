@@ -197,7 +197,7 @@ class DocumentFile::Reader final : public RowSink {
 
   Result<void> read_lines() {
     documents.unit_ = "Line";
-    documents.keeps_dots_ = !options_.has_mapping;
+    documents.parser.keeps_dots = !options_.has_mapping;
     std::string line;
     std::size_t number = 1;
     const auto end_line = [&] {
@@ -314,21 +314,23 @@ std::string DocumentFile::place_of(std::size_t position) const {
   return fmt::format("{} {} of {}", unit_, texts_.at(position).number, name_);
 }
 
-Result<json::object> DocumentFile::document(std::size_t position, json::storage_ptr storage) const {
-  Result<json::value> value = parse_document(texts_.at(position).text, std::move(storage));
-  if (!value || !value->is_object()) {
-    return fail(kBadCatalogue, "{}: {}", place_of(position),
-                value ? "it is not a JSON object." : value.error().message);
-  }
-  if (is_bulk_action(value->get_object())) {
+Result<json::object> DocumentParser::parse(std::string_view text, json::storage_ptr storage) const {
+  json::value value = TRY(parse_document(text, std::move(storage)));
+  if (!value.is_object()) return fail(kBadCatalogue, "it is not a JSON object.");
+  if (is_bulk_action(value.get_object())) {
     return fail(kBadCatalogue,
-                "{}: it is an action of a bulk request, not a document. Remove those lines.",
-                place_of(position));
+                "it is an action of a bulk request, not a document. Remove those lines.");
   }
-  if (keeps_dots_) keep_dots_in_names(*value);
-  normalize_document(*value);
-  derived_fields.fill(value->get_object());
-  return std::move(value->get_object());
+  if (keeps_dots) keep_dots_in_names(value);
+  normalize_document(value);
+  derived_fields.fill(value.get_object());
+  return std::move(value.get_object());
+}
+
+Result<json::object> DocumentFile::document(std::size_t position, json::storage_ptr storage) const {
+  Result<json::object> parsed = parser.parse(text_of(position), std::move(storage));
+  if (!parsed) return fail(kBadCatalogue, "{}: {}", place_of(position), parsed.error().message);
+  return parsed;
 }
 
 Result<void> DocumentFile::visit_batch(

@@ -33,6 +33,16 @@ struct DeclaredField {
   std::string type;  // `keyword` or `nested`; or else the type to take if there are no values.
 };
 
+// Turns a document's text into the document that is indexed and shown.
+struct DocumentParser {
+  bool keeps_dots = false;  // The texts are as a user wrote them, and no mapping explains them.
+  DerivedFields derived_fields;
+
+  // Fails with `bad_catalogue`, in a message that is to follow the document's place.
+  [[nodiscard]] Result<json::object> parse(std::string_view text,
+                                           json::storage_ptr storage = {}) const;
+};
+
 // The const members are thread-safe.
 class DocumentFile {
  public:
@@ -56,6 +66,9 @@ class DocumentFile {
   [[nodiscard]] std::size_t number_of(std::size_t position) const {
     return texts_.at(position).number;
   }
+  [[nodiscard]] std::string_view text_of(std::size_t position) const {
+    return texts_.at(position).text;
+  }
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
   [[nodiscard]] std::size_t size() const { return texts_.size(); }
 
@@ -74,7 +87,7 @@ class DocumentFile {
 
   Caveats caveats;
   std::vector<DeclaredField> declared;  // A table's columns, in order.
-  DerivedFields derived_fields;         // What document() adds to each.
+  DocumentParser parser;
 
  private:
   class Reader;
@@ -87,7 +100,6 @@ class DocumentFile {
 
   std::string name_;
   std::string_view unit_ = "Record";
-  bool keeps_dots_ = false;  // The texts are as a user wrote them, and no mapping explains them.
   std::size_t bytes_ = 0;
   std::deque<std::vector<char>> blocks_;
   std::vector<DocumentText> texts_;

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <mutex>
 
+#include "catalogue/embedded/index_loader.h"
 #include "catalogue/embedded/indexed_documents.h"
-#include "catalogue/mapping.h"
 #include "catalogue/reasons.h"
 #include "db/names.h"
 #include "tables/numbers_as_text.h"
@@ -14,9 +14,11 @@ namespace {
 
 class EmbeddedIndex final : public Index {
  public:
-  EmbeddedIndex(Schema schema, IndexedDocuments documents, LocalFiles::Stamps files)
-      : Index(std::move(schema)), documents_(std::move(documents)), files_(std::move(files)) {
-    caveats = documents_.caveats();
+  EmbeddedIndex(LocalIndex local, LocalFiles::Stamps files)
+      : Index(std::move(local.schema)),
+        documents_(std::move(local.index)),
+        files_(std::move(files)) {
+    caveats = std::move(local.caveats);
   }
 
   Result<SearchResult> search(const Search& search, const Work& work) const override {
@@ -29,12 +31,14 @@ class EmbeddedIndex final : public Index {
     return documents_.scan(search, visit, work);
   }
 
-  const IndexedDocuments* in_memory() const override { return &documents_; }
+  const IndexedDocuments* indexed_documents() const override { return &documents_; }
 
   std::vector<LineageInput> inputs() const override {
     std::vector<LineageInput> inputs;
     inputs.reserve(files_.size());
-    for (const auto& [name, stamp] : files_) inputs.push_back(LineageInput::of_file(name, stamp));
+    for (const auto& [path, stamp] : files_) {
+      inputs.push_back(LineageInput::of_file(path.filename(), path, stamp));
+    }
     return inputs;
   }
 
@@ -61,8 +65,10 @@ class EmbeddedIndex final : public Index {
 
 class EmbeddedCatalogue final : public Catalogue {
  public:
-  EmbeddedCatalogue(std::string id, LocalSource source)
-      : Catalogue(std::move(id), BackEnd::embedded), source_(std::move(source)) {}
+  EmbeddedCatalogue(std::string id, LocalSource source, cache::Cache cache)
+      : Catalogue(std::move(id), BackEnd::embedded),
+        source_(std::move(source)),
+        cache_(std::move(cache)) {}
 
   Result<CatalogueInfo> info(const Work& /*work*/) override {
     return CatalogueInfo::from_config(id(), TRY(TRY(LocalFiles::find(source_)).config()));
@@ -71,24 +77,21 @@ class EmbeddedCatalogue final : public Catalogue {
   Result<std::shared_ptr<const Index>> open(const Work& work) override {
     std::unique_lock lock(mutex_, std::defer_lock);
     while (!lock.try_lock_for(std::chrono::milliseconds(50))) TRY(work.check());
-    const LocalFiles files = TRY(LocalFiles::find(source_));
-    LocalFiles::Stamps stamps = TRY(files.stamps());
-    if (index_ && stamps == stamps_) return index_;
+    const IndexLoader loader = TRY(IndexLoader::find(source_, cache_));
+    if (index_ && loader.stamps() == stamps_) return index_;
     index_.reset();  // Frees the old index before the new one is built.
-    LocalContents contents = TRY(LocalContents::read(files, source_, work));
-    contents.documents.derived_fields = DerivedFields(contents.schema);
-    IndexedDocuments documents =
-        TRY(IndexedDocuments::build(std::move(contents.documents), contents.schema, work));
-    for (Field& field : contents.schema.fields()) {
-      field.is_array = field.declared_array || documents.index().holds_lists[field.position];
-    }
-    stamps_ = std::move(stamps);
-    return index_ = std::make_shared<EmbeddedIndex>(std::move(contents.schema),
-                                                    std::move(documents), stamps_);
+    LocalIndex local = TRY(loader.load(work));
+    stamps_ = loader.stamps();
+    return index_ = std::make_shared<EmbeddedIndex>(std::move(local), stamps_);
+  }
+
+  Result<void> store_index(const Work& work) override {
+    return TRY(IndexLoader::find(source_, cache_)).store(work);
   }
 
  private:
   const LocalSource source_;
+  const cache::Cache cache_;
   std::timed_mutex mutex_;  // Guards the next two. Callers wait for one load.
   std::shared_ptr<const Index> index_;
   LocalFiles::Stamps stamps_;
@@ -96,8 +99,9 @@ class EmbeddedCatalogue final : public Catalogue {
 
 }  // namespace
 
-std::shared_ptr<Catalogue> embedded_catalogue(std::string id, LocalSource source) {
-  return std::make_shared<EmbeddedCatalogue>(std::move(id), std::move(source));
+std::shared_ptr<Catalogue> embedded_catalogue(std::string id, LocalSource source,
+                                              cache::Cache cache) {
+  return std::make_shared<EmbeddedCatalogue>(std::move(id), std::move(source), std::move(cache));
 }
 
 }  // namespace labport::catalogue

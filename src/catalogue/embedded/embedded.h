@@ -1,11 +1,13 @@
-// A catalogue served from a local file, indexed in memory when first used and whenever it changes.
+// A catalogue served from a local file, indexed when first used and whenever it changes.
 #pragma once
 
+#include "cache/cache.h"
 #include "catalogue/back_end.h"
 #include "catalogue/embedded/local_files.h"
 
 namespace labport::catalogue {
 
-[[nodiscard]] std::shared_ptr<Catalogue> embedded_catalogue(std::string id, LocalSource source);
+[[nodiscard]] std::shared_ptr<Catalogue> embedded_catalogue(std::string id, LocalSource source,
+                                                            cache::Cache cache = {});
 
 }  // namespace labport::catalogue

@@ -23,7 +23,7 @@ void mark_range(const Postings& postings, const RankRange& range, EntrySet& set)
     return postings.first_not_less(key) + (past_equal && postings.has(key) ? 1 : 0);
   };
   const std::size_t first = range.low ? edge(*range.low, range.open) : 0;
-  const std::size_t end = range.high ? edge(*range.high, !range.open) : postings.keys.size();
+  const std::size_t end = range.high ? edge(*range.high, !range.open) : postings.key_count();
   if (first < end) mark(postings.of(first, end), set);
 }
 
@@ -34,9 +34,9 @@ Result<void> mark_leaf(const Postings& postings, const Predicate& leaf, EntrySet
     if (postings.has(term)) mark(postings.of(place, place + 1), set);
   }
   for (const RankRange& range : leaf.ranges) mark_range(postings, range, set);
-  for (std::size_t i = 0; leaf.form == Predicate::Form::pattern && i < postings.keys.size(); ++i) {
+  for (std::size_t i = 0; leaf.form == Predicate::Form::pattern && i < postings.key_count(); ++i) {
     TRY(work.check());
-    if (leaf.pattern.matches(postings.keys[i])) mark(postings.of(i, i + 1), set);
+    if (leaf.pattern.matches(postings.key(i))) mark(postings.of(i, i + 1), set);
   }
   if (leaf.form != Predicate::Form::present) return {};
   mark(postings.entries, set);
@@ -67,14 +67,14 @@ void finish_sort_value(const SortKey& key, SortValue& one) {
 Result<std::vector<long double>> sort_column(const InvertedIndex& index, const SortKey& key,
                                              const Work& work) {
   const Field& field = *key.field;
-  const Postings& postings = index.postings[field.position];
+  const Postings postings = TRY(index.postings(field, work));
   const bool adds = key.mode == SortMode::avg || key.mode == SortMode::sum;
-  std::vector<SortValue> values(index.document_count);
-  for (std::size_t i = 0; i < postings.keys.size(); ++i) {
+  std::vector<SortValue> values(index.document_count());
+  for (std::size_t i = 0; i < postings.key_count(); ++i) {
     TRY(work.check());
     auto number = static_cast<long double>(i);
     if (adds) {
-      const std::int64_t rank = rank_of_key(postings.keys[i]);
+      const std::int64_t rank = rank_of_key(postings.key(i));
       number = field.kind == FieldKind::real ? real_of_rank(rank) : static_cast<long double>(rank);
     }
     for (const EntryId entry : postings.of(i, i + 1)) {
@@ -98,12 +98,12 @@ Result<Stats> stats_of(const Field& field, const Postings& postings, const Entry
                        const Work& work) {
   Stats stats;
   long double sum = 0;
-  for (std::size_t i = 0; i < postings.keys.size(); ++i) {
+  for (std::size_t i = 0; i < postings.key_count(); ++i) {
     TRY(work.check());
     const std::int64_t count =
         std::ranges::count_if(postings.of(i, i + 1), [&](EntryId entry) { return counted[entry]; });
     if (count == 0) continue;
-    const double value = number_of_rank(field, rank_of_key(postings.keys[i]));
+    const double value = number_of_rank(field, rank_of_key(postings.key(i)));
     stats.min = stats.min.value_or(value);
     stats.max = value;
     stats.count += count;
@@ -124,10 +124,10 @@ struct DocumentCounter {
 
 Result<Facet> buckets_of(const InvertedIndex& index, const Field& field, const EntrySet& counted,
                          std::size_t limit, const Work& work) {
-  const Postings& postings = index.postings[field.position];
+  const Postings postings = TRY(index.postings(field, work));
   EntrySet lacking = counted;
   std::vector<Bucket> buckets;
-  for (std::size_t i = 0; i < postings.keys.size(); ++i) {
+  for (std::size_t i = 0; i < postings.key_count(); ++i) {
     TRY(work.check());
     DocumentCounter counter;
     for (const EntryId entry : postings.of(i, i + 1)) {
@@ -136,7 +136,7 @@ Result<Facet> buckets_of(const InvertedIndex& index, const Field& field, const E
       lacking[entry] = false;
     }
     if (counter.documents == 0) continue;
-    const std::string& key = postings.keys[i];
+    const std::string key(postings.key(i));
     buckets.emplace_back(field.kind == FieldKind::boolean ? std::to_string(rank_of_key(key)) : key,
                          counter.documents);
   }
@@ -166,7 +166,8 @@ Result<EntrySet> matches(const InvertedIndex& index, const Predicate& predicate,
   if (predicate.form > Predicate::Form::nested) {
     TRY(check_searchable(*predicate.field));
     EntrySet set(index.size_of(level));
-    TRY(mark_leaf(index.postings[predicate.field->position], predicate, set, work));
+    const Postings postings = TRY(index.postings(*predicate.field, work));
+    TRY(mark_leaf(postings, predicate, set, work));
     return set;
   }
   const Field* inner = predicate.form == Predicate::Form::nested ? predicate.field : level;
@@ -177,7 +178,7 @@ Result<EntrySet> matches(const InvertedIndex& index, const Predicate& predicate,
   }
   if (predicate.form != Predicate::Form::nested) return set;
   EntrySet parents(index.size_of(level));
-  const std::vector<EntryId>& parent_of = index.levels[inner->position].parents;
+  const std::span<const EntryId> parent_of = index.entries_of(*inner).parents;
   for_each_member(set, [&](EntryId entry) { parents[parent_of[entry]] = true; });
   return parents;
 }
@@ -211,7 +212,7 @@ Result<EntrySet> counted_entries(const InvertedIndex& index, EntrySet documents,
   EntrySet counted = std::move(documents);
   for (const EntryRule& rule : scope.entries) {
     EntrySet passing = TRY(matches(index, rule.predicate(), rule.level, work));
-    const std::vector<EntryId>& parent_of = index.levels[rule.level->position].parents;
+    const std::span<const EntryId> parent_of = index.entries_of(*rule.level).parents;
     for (std::size_t entry = 0; entry < parent_of.size(); ++entry) {
       if (!counted[parent_of[entry]]) passing[entry] = false;
     }
@@ -225,7 +226,8 @@ Result<Facet> aggregate(const InvertedIndex& index, const Field& field, EntrySet
   TRY(check_searchable(field));
   const EntrySet counted = TRY(counted_entries(index, std::move(documents), scope, work));
   if (!field.is_ordered()) return buckets_of(index, field, counted, bucket_limit, work);
-  return Facet{.stats = TRY(stats_of(field, index.postings[field.position], counted, work))};
+  const Postings postings = TRY(index.postings(field, work));
+  return Facet{.stats = TRY(stats_of(field, postings, counted, work))};
 }
 
 }  // namespace labport::catalogue

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "catalogue/back_end.h"
-#include "catalogue/embedded/postings.h"
+#include "catalogue/embedded/inverted_index.h"
 #include "catalogue/sqon/predicate.h"
 
 namespace labport::catalogue {

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "catalogue/embedded/evaluate.h"
+#include "catalogue/embedded/index_builder.h"
 
 namespace labport::catalogue {
 namespace {
@@ -19,12 +20,6 @@ void add_copy_sources(const Schema& schema, std::vector<const Field*>& fields) {
 }
 
 }  // namespace
-
-Result<IndexedDocuments> IndexedDocuments::build(DocumentFile documents, const Schema& schema,
-                                                 const Work& work) {
-  InvertedIndex index = TRY(index_documents(documents, schema, work));
-  return IndexedDocuments(std::move(documents), std::move(index));
-}
 
 Result<IndexedDocuments> IndexedDocuments::copy(const Index& source, const Filter& filter,
                                                 std::vector<const Field*> fields,
@@ -47,33 +42,34 @@ Result<IndexedDocuments> IndexedDocuments::copy(const Index& source, const Filte
     return too_large(fmt::format("more than {} bytes of them", kMostBytesCopied));
   };
   TRY(source.scan({.filter = filter, .selection = select(fields)}, keep, work));
-  Result<IndexedDocuments> copied = build(std::move(documents), source.schema(), work);
-  if (copied || !copied.error().is(kBadCatalogue)) return copied;
+  const auto copied = MemoryIndex::build(std::move(documents), source.schema(), work);
+  if (copied) return IndexedDocuments(*copied);
+  if (!copied.error().is(kBadCatalogue)) return std::unexpected(copied.error());
   return fail(kUnsupportedQuery, "{} A copy of the documents cannot be searched either. {}", why,
               copied.error().message);
 }
 
 Result<SearchResult> IndexedDocuments::search(const Search& search, const Work& work) const {
-  const EntrySet matching = TRY(matches(index_, predicate_of(search.filter), nullptr, work));
+  const EntrySet matching = TRY(matches(*index_, predicate_of(search.filter), nullptr, work));
   SearchResult found{.total = static_cast<std::int64_t>(matching.count())};
   if (!search.selection.empty() && search.count > 0) {
     const std::vector<EntryId> order =
-        TRY(first_sorted(index_, matching, search.sort, search.offset + search.count, work));
+        TRY(first_sorted(*index_, matching, search.sort, search.offset + search.count, work));
     for (const EntryId document : order | std::views::drop(search.offset)) {
       TRY(work.check());
-      found.documents.push_back(TRY(documents_.document(document)));
+      found.documents.push_back(TRY(index_->document(document, work)));
     }
   }
   for (const Field* field : search.facets) {
     const FacetScope scope = scope_of(search.filter, *field, search.facets_filter_themselves);
     EntrySet documents = scope.drops_own_leaves
-                             ? TRY(matches(index_, predicate_of(scope.documents), nullptr, work))
+                             ? TRY(matches(*index_, predicate_of(scope.documents), nullptr, work))
                              : matching;
     found.facets.push_back(
-        TRY(aggregate(index_, *field, std::move(documents), scope, search.bucket_limit, work)));
+        TRY(aggregate(*index_, *field, std::move(documents), scope, search.bucket_limit, work)));
   }
   for (ValueCheck& check : found.absent = search.value_checks) {
-    const Postings& postings = index_.postings[check.field->position];
+    const Postings postings = TRY(index_->postings(*check.field, work));
     std::erase_if(check.values, [&](const std::string& value) { return postings.has(value); });
   }
   return found;
@@ -82,20 +78,14 @@ Result<SearchResult> IndexedDocuments::search(const Search& search, const Work& 
 Result<Caveats> IndexedDocuments::scan(const Search& search, const DocumentVisitor& visit,
                                        const Work& work) const {
   constexpr std::uint64_t kBetweenReports = 1000;
-  const EntrySet matching = TRY(matches(index_, predicate_of(search.filter), nullptr, work));
+  const EntrySet matching = TRY(matches(*index_, predicate_of(search.filter), nullptr, work));
   Progress progress{.stage = "reading documents", .total = matching.count()};
   for (std::size_t at = matching.find_first(); at != EntrySet::npos; at = matching.find_next(at)) {
     TRY(work.check());
-    TRY(visit(TRY(documents_.document(at))));
+    TRY(visit(TRY(index_->document(static_cast<EntryId>(at), work))));
     if (++progress.done % kBetweenReports == 0) work.report(progress);
   }
   return {};
-}
-
-Caveats IndexedDocuments::caveats() const {
-  Caveats all = documents_.caveats;
-  all.append(index_.caveats);
-  return all;
 }
 
 }  // namespace labport::catalogue

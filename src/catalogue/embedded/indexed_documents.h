@@ -1,12 +1,13 @@
-// Documents in memory with their inverted index: a local catalogue, or a part of a server's that
-// was copied to answer what the server cannot.
+// Searches of documents that have an inverted index: a local catalogue, or a part of a server's
+// that was copied to answer what the server cannot.
 #pragma once
 
+#include <memory>
 #include <string_view>
 #include <vector>
 
 #include "catalogue/back_end.h"
-#include "catalogue/embedded/postings.h"
+#include "catalogue/embedded/inverted_index.h"
 
 namespace labport::catalogue {
 
@@ -16,8 +17,8 @@ class IndexedDocuments {
   static constexpr std::int64_t kMostCopied = 500'000;
   static constexpr std::size_t kMostBytesCopied = std::size_t{256} << 20U;
 
-  [[nodiscard]] static Result<IndexedDocuments> build(DocumentFile documents, const Schema& schema,
-                                                      const Work& work);
+  explicit IndexedDocuments(std::shared_ptr<const InvertedIndex> index)
+      : index_(std::move(index)) {}
 
   // Reads `fields` of the documents of `source` that match `filter`. Past either limit it fails
   // with `unsupported_by_back_end`, in a message that begins with `why`.
@@ -30,15 +31,10 @@ class IndexedDocuments {
   [[nodiscard]] Result<Caveats> scan(const Search& search, const DocumentVisitor& visit,
                                      const Work& work) const;
 
-  [[nodiscard]] const InvertedIndex& index() const { return index_; }
-  [[nodiscard]] Caveats caveats() const;
+  [[nodiscard]] const InvertedIndex& index() const { return *index_; }
 
  private:
-  IndexedDocuments(DocumentFile documents, InvertedIndex index)
-      : documents_(std::move(documents)), index_(std::move(index)) {}
-
-  DocumentFile documents_;
-  InvertedIndex index_;
+  std::shared_ptr<const InvertedIndex> index_;
 };
 
 }  // namespace labport::catalogue

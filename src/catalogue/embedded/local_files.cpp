@@ -124,7 +124,7 @@ Result<LocalFiles::Stamps> LocalFiles::stamps() const {
   all.reserve(paths.size());
   for (const fs::path& path : paths) {
     std::error_code absent;
-    all.emplace_back(path.filename(), TRY(FileStamp::of(fs::weakly_canonical(path, absent))));
+    all.emplace_back(path, TRY(FileStamp::of(fs::weakly_canonical(path, absent))));
   }
   return all;
 }

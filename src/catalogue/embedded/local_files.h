@@ -41,8 +41,8 @@ struct LocalFiles {
 
   [[nodiscard]] Result<json::object> config() const;
 
-  // Each file's name, without its folder, and its stamp. Equal for as long as no file changes.
-  using Stamps = std::vector<std::pair<std::string, FileStamp>>;
+  // Each file's path and stamp. Equal for as long as no file changes.
+  using Stamps = std::vector<std::pair<fs::path, FileStamp>>;
   [[nodiscard]] Result<Stamps> stamps() const;
 };
 

@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "catalogue/nearest_values.h"
 #include "catalogue/problem_list.h"
-#include "catalogue/sqon/clauses.h"
 #include "catalogue/sqon/describe.h"
 #include "catalogue/valueless_matches.h"
 
@@ -49,6 +48,8 @@ class ClauseMerger {
     if (is_group(leaf.op) || leaf.op == Op::between || leaf.op == Op::wildcard || leaf.pivot) {
       return false;
     }
+    // Two cohorts under `and` mean both, never "either".
+    if (is_from_cohort(leaf)) return false;
     const bool under_and = group.op == Op::and_group;
     const bool nested = schema_.find(leaf.fields.front())->level != nullptr;
     if (is_bound(leaf.op)) {
@@ -138,7 +139,7 @@ Result<CheckedFilter> filter_or_error(const Sqon& sqon, const Schema& schema) {
 Result<BuiltSqon> build_sqon(const BuildRequest& request, const Index& index,
                              const SqonLimits& limits, const Work& work) {
   const Schema& schema = index.schema();
-  Clauses clauses = TRY(read_clauses(request.clauses, index, limits, work));
+  Clauses clauses = TRY(read_clauses(request.clauses, request.cohorts, index, limits, work));
   BuiltSqon built{.clauseCount = clauses.submitted};
   Caveats caveats = std::move(clauses.caveats);
   Sqon root{.op = request.combination, .children = std::move(clauses.sqons), .place = "clauses"};

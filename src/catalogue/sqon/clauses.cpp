@@ -27,9 +27,20 @@ struct LeafKeys {
   Arg<std::optional<std::int64_t>> distance{"", {.min = 0, .max = 5}};
 };
 
+struct CohortKeys {
+  Arg<std::string> cohort{"", {.min = 1}};
+  Arg<bool> negate{"", false};
+};
+
+constexpr std::string_view kCohortPlace = "the cohort ";
+
 Sqon group_of(Op op, std::vector<Sqon> children, const std::string& place) {
   if (op != Op::not_group && children.size() == 1) return std::move(children.front());
   return {.op = op, .children = std::move(children), .place = place};
+}
+
+bool has_cohort(const Sqon& sqon) {
+  return is_from_cohort(sqon) || std::ranges::any_of(sqon.children, has_cohort);
 }
 
 json::array without_repeats(const json::array& values) {
@@ -81,8 +92,9 @@ Result<void> check_list(const Sqon& leaf, const Field& field) {
 
 class ClauseReader {
  public:
-  ClauseReader(const Index& index, const SqonLimits& limits, const Work& work)
-      : index_(index), limits_(limits), work_(work) {}
+  ClauseReader(const CohortLookup& cohorts, const Index& index, const SqonLimits& limits,
+               const Work& work)
+      : cohorts_(cohorts), index_(index), limits_(limits), work_(work) {}
 
   // A clause's own fault goes to `problems`. Any other failure, such as a cancel, is returned.
   Result<std::vector<Sqon>> read_all(std::span<const json::object> clauses,
@@ -94,7 +106,8 @@ class ClauseReader {
       if (!is_group && ++result.submitted > limits_.leaves) {
         return fail(kSqonTooLarge, "There are more than {} clauses.", limits_.leaves);
       }
-      Result<Sqon> sqon = is_group ? read_group(clauses[i], place) : read_leaf(clauses[i], place);
+      Result<Sqon> sqon =
+          is_group ? read_group(clauses[i], place) : read_condition(clauses[i], place);
       const ErrorCode code = sqon ? ErrorCode::validation : sqon.error().reason.code;
       const bool own_fault = code == ErrorCode::validation || code == ErrorCode::invalid_params;
       if (!sqon && (!own_fault || sqon.error().is(kSqonTooLarge)))
@@ -113,11 +126,42 @@ class ClauseReader {
     Sqon group{.op = *keys.combination == "or" ? Op::or_group : Op::and_group,
                .children = TRY(read_all(*keys.clauses, place + ".clauses")),
                .place = place};
+    if (*keys.sameElement && has_cohort(group)) {
+      return fail(kInvalidClauses,
+                  "A cohort is a set of whole documents, so sameElement cannot bind it. Move it "
+                  "out of the group.");
+    }
     if (*keys.sameElement && group.children.size() == keys.clauses->size()) {
       group = TRY(on_same_element(group, index_.schema(), limits_,
                                   std::bind_front(&ClauseReader::values, this), work_));
     }
     return *keys.negate ? group_of(Op::not_group, {std::move(group)}, place) : group;
+  }
+
+  Result<Sqon> read_condition(const json::object& clause, const std::string& place) {
+    if (cohorts_ && !member(clause, "cohort").is_null()) return read_cohort(clause, place);
+    return read_leaf(clause, place);
+  }
+
+  Result<Sqon> read_cohort(const json::object& clause, const std::string& place) {
+    const auto keys = TRY(read_args<CohortKeys>(clause));
+    const std::string name = std::string(kCohortPlace) + quote(*keys.cohort);
+    Sqon cohort = TRY(parse_sqon(TRY(cohorts_(*keys.cohort)), name, limits_));
+    ProblemList found;
+    std::ignore = check_filter(cohort, index_.schema(), found);
+    if (const Result<void> fit = found.check(kInvalidClauses); !fit) {
+      return fail(kInvalidClauses, "The cohort no longer fits the catalogue. Save it anew. {}",
+                  fit.error().message);
+    }
+    // A few clauses could otherwise stand for a huge SQON.
+    cohort_leaves_ += cohort.leaf_count();
+    if (cohort_leaves_ > limits_.leaves) {
+      return fail(kSqonTooLarge, "The cohorts have more than {} leaves in all.", limits_.leaves);
+    }
+    // An empty `or` matches every document, but would vanish inside another `or`.
+    splice_groups(cohort);
+    if (is_group(cohort.op) && cohort.children.empty()) cohort = {.place = name};
+    return *keys.negate ? group_of(Op::not_group, {std::move(cohort)}, place) : cohort;
   }
 
   Result<Sqon> read_leaf(json::object clause, const std::string& place) {
@@ -213,18 +257,22 @@ class ClauseReader {
     return group_of(Op::or_group, std::move(parts), fuzzy.place);
   }
 
+  const CohortLookup& cohorts_;
   const Index& index_;
   const SqonLimits& limits_;
   const Work& work_;
   NearestValueHints nearest_{work_};
   std::map<const Field*, std::vector<Bucket>> values_;
+  std::size_t cohort_leaves_ = 0;
 };
 
 }  // namespace
 
-Result<Clauses> read_clauses(std::span<const json::object> clauses, const Index& index,
-                             const SqonLimits& limits, const Work& work) {
-  ClauseReader reader(index, limits, work);
+bool is_from_cohort(const Sqon& sqon) { return sqon.place.starts_with(kCohortPlace); }
+
+Result<Clauses> read_clauses(std::span<const json::object> clauses, const CohortLookup& cohorts,
+                             const Index& index, const SqonLimits& limits, const Work& work) {
+  ClauseReader reader(cohorts, index, limits, work);
   reader.result.sqons = TRY(reader.read_all(clauses, "clauses"));
   TRY(reader.problems.check(kInvalidClauses));
   return std::move(reader.result);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "base/crypto.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "mcp/reasons.h"
@@ -68,11 +69,16 @@ Authenticator::Authenticator(Settings settings, std::string resource, OnKeyError
 
 void Authenticator::check(std::optional<std::string_view> authorization, OnChecked on_checked) {
   constexpr std::string_view kScheme = "bearer ";
-  if (settings_.mode == Mode::none) return on_checked(Identity());
+  const bool is_local = !settings_.local_token.empty();
+  if (settings_.mode == Mode::none && !is_local) return on_checked(Identity());
   if (!authorization || to_lower(authorization->substr(0, kScheme.size())) != kScheme) {
     return on_checked(fail(kSignInRequired, "This server needs a bearer token."));
   }
   const std::string_view token = trim(authorization->substr(kScheme.size()));
+  if (is_local) {
+    if (secrets_equal(token, settings_.local_token)) return on_checked(Identity{.is_local = true});
+    return on_checked(fail(kInvalidToken, "That is not the token that `labport ui` printed."));
+  }
   if (auto known = verify(token, waiting_ < kMaxWaitingForKeys))
     return on_checked(*std::move(known));
   ++waiting_;

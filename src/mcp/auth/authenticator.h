@@ -21,6 +21,7 @@ struct Identity {
   std::string user;    // Unique to one user or client of one tenant.
   std::string tenant;  // Unique to the token's `tid`. Without one, the same as `user`.
   std::optional<std::vector<std::string>> scopes;  // Nothing where scopes are not checked.
+  bool is_local = false;                           // They have the local token.
 
   [[nodiscard]] bool anonymous() const { return user.empty(); }
 };

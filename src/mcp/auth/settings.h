@@ -22,6 +22,8 @@ struct ExpectedClaims {
 
 struct Settings {
   Mode mode = Mode::none;
+  // For `labport ui`, in place of a mode: the one token, whose bearer is the local owner.
+  std::string local_token;
   std::vector<std::string> required_scopes;
   bool ignore_scopes = false;
 

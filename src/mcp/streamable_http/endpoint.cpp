@@ -48,12 +48,12 @@ void end_for_shutdown(Session& session, http::Interruption why) {
 }  // namespace
 
 Endpoint::Endpoint(Dispatcher& dispatcher, const Settings& settings, HttpContext& context,
-                   Sessions& sessions)
+                   Sessions& sessions, MoreRoutes* more)
     : dispatcher_(dispatcher),
       settings_(settings),
       context_(context),
       sessions_(sessions),
-      routes_(routes(settings)),
+      routes_(more != nullptr ? routes(settings, more->routes(context.origins)) : routes(settings)),
       authenticator_(settings.auth, context.origins.resource(), [this](const Error& error) {
         context_.log.write(runtime::LogLevel::error, "issuer_keys_unavailable",
                            {{"reason", error.reason.id}, {"message", error.message}});
@@ -73,18 +73,26 @@ void Endpoint::tick(std::size_t open_connections) {
   sessions_.end_idle(Sessions::Clock::now());
 }
 
-Endpoint::Routes Endpoint::routes(const Settings& settings) {
+Endpoint::Routes Endpoint::routes(const Settings& settings, std::vector<MoreRoutes::Route> more) {
   const std::vector<std::string> reads{"GET", "HEAD"};
   Routes routes;
   // The health check reveals nothing, so a probe may call it by any host name.
   routes.add("/healthz", reads, {.serve = &Endpoint::serve_health, .checks_origin = false});
-  routes.add("/metrics", reads, {.serve = &Endpoint::serve_metrics});
+  if (settings.auth.local_token.empty()) {
+    routes.add("/metrics", reads, {.serve = &Endpoint::serve_metrics});
+  }
   if (settings.auth.mode != auth::Mode::none) {
     for (const std::string& suffix : {std::string(), settings.path}) {
       routes.add(std::string(kMetadataPath) + suffix, reads, {.serve = &Endpoint::serve_metadata});
     }
   }
   routes.add(settings.path, {}, {.serve = &Endpoint::authenticate});
+  for (MoreRoutes::Route& route : more) {
+    const auto serve = [route](Endpoint* endpoint, const std::shared_ptr<Reply>& reply) {
+      endpoint->serve_more(reply, route);
+    };
+    routes.add(std::move(route.path), std::move(route.methods), {.serve = serve});
+  }
   return routes;
 }
 
@@ -133,6 +141,21 @@ void Endpoint::authenticate(const std::shared_ptr<Reply>& reply) {
         refuse_on_failure(
             *reply, [&] { return serve_mcp({.reply = reply, .identity = *std::move(identity)}); });
       });
+}
+
+void Endpoint::serve_more(const std::shared_ptr<Reply>& reply, const MoreRoutes::Route& route) {
+  if (!route.needs_sign_in) {
+    return refuse_on_failure(*reply, [&] { return route.serve({.reply = reply}); });
+  }
+  authenticator_.check(reply->head().header("authorization"),
+                       [this, reply, &route](Result<auth::Identity> identity) {
+                         refuse_on_failure(*reply, [&]() -> Result<void> {
+                           Caller caller = sessions_.caller_for(TRY(std::move(identity)));
+                           reply->note_user(caller.name);
+                           reply->note_account(caller.account());
+                           return route.serve({.reply = reply, .caller = std::move(caller)});
+                         });
+                       });
 }
 
 Result<void> Endpoint::serve_mcp(const McpRequest& request) {

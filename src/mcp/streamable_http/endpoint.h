@@ -8,6 +8,7 @@
 #include "http/router.h"
 #include "mcp/auth/authenticator.h"
 #include "mcp/dispatcher.h"
+#include "mcp/streamable_http/more_routes.h"
 #include "mcp/streamable_http/reply.h"
 #include "mcp/streamable_http/sessions.h"
 #include "mcp/streamable_http/settings.h"
@@ -20,7 +21,7 @@ namespace labport::mcp::streamable_http {
 class Endpoint final : public http::Service {
  public:
   Endpoint(Dispatcher& dispatcher, const Settings& settings, HttpContext& context,
-           Sessions& sessions);
+           Sessions& sessions, MoreRoutes* more);
 
   void serve(std::shared_ptr<http::PendingRequest> pending) override;
   void refuse(std::shared_ptr<http::PendingRequest> pending, const Error& why) override;
@@ -31,7 +32,7 @@ class Endpoint final : public http::Service {
 
  private:
   struct RouteHandler {
-    void (Endpoint::*serve)(const std::shared_ptr<Reply>&);
+    std::function<void(Endpoint*, const std::shared_ptr<Reply>&)> serve;
     bool checks_origin = true;
   };
   using Routes = http::Router<RouteHandler>;
@@ -42,11 +43,13 @@ class Endpoint final : public http::Service {
     auth::Identity identity;
   };
 
-  [[nodiscard]] static Routes routes(const Settings& settings);
+  [[nodiscard]] static Routes routes(const Settings& settings,
+                                     std::vector<MoreRoutes::Route> more = {});
   void serve_health(const std::shared_ptr<Reply>& reply);
   void serve_metrics(const std::shared_ptr<Reply>& reply);
   void serve_metadata(const std::shared_ptr<Reply>& reply);
   void authenticate(const std::shared_ptr<Reply>& reply);
+  void serve_more(const std::shared_ptr<Reply>& reply, const MoreRoutes::Route& route);
 
   // Each of these answers the request, now or later. If one fails, its caller sends the error.
   [[nodiscard]] Result<void> route(const std::shared_ptr<Reply>& reply);

@@ -66,7 +66,19 @@ bool OriginPolicy::answers_to(std::string_view authority) const {
          (!net::is_loopback_host(bound_.host) && net::parse_address(host));
 }
 
+// A name that only `*` admits may have been rebound, and the public URL has its own scheme.
+bool OriginPolicy::is_own_page(std::string_view origin, std::string_view authority) const {
+  const std::string host = host_of(authority);
+  const bool is_named = net::is_loopback_host(host) || net::parse_address(host) ||
+                        std::ranges::contains(settings_.allowed_hosts, host) ||
+                        host == to_lower(settings_.bind.host);
+  return settings_.serves_page && is_named &&
+         (origin == fmt::format("http://{}", authority) ||
+          origin == fmt::format("https://{}", authority));
+}
+
 bool OriginPolicy::trusts(std::string_view origin) const {
+  if (!settings_.auth.local_token.empty()) return false;
   if (lists(settings_.allowed_origins, origin)) return true;
   if (settings_.public_url && origin == settings_.public_url->origin) return true;
   const Result<net::Url> url = net::Url::parse(origin);
@@ -74,12 +86,15 @@ bool OriginPolicy::trusts(std::string_view origin) const {
 }
 
 Result<http::Headers> OriginPolicy::admit(const http::RequestHead& head) const {
-  if (const std::string_view host = head.header("host").value_or(""); !answers_to(host)) {
+  const std::string_view host = head.header("host").value_or("");
+  if (!answers_to(host)) {
     return fail(kForeignHost, "This server does not answer to the name {}.", quote(host));
   }
   const auto origin = head.header("origin");
   if (!origin) return http::Headers();
-  if (!trusts(*origin)) return fail(kForeignOrigin, "Pages from {} may not call.", quote(*origin));
+  if (!trusts(*origin) && !is_own_page(*origin, host)) {
+    return fail(kForeignOrigin, "Pages from {} may not call.", quote(*origin));
+  }
   return http::Headers{{"Access-Control-Allow-Origin", std::string(*origin)},
                        {"Access-Control-Expose-Headers",
                         "Mcp-Session-Id, WWW-Authenticate, Retry-After, X-Request-Id"},

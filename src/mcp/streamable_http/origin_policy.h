@@ -22,6 +22,7 @@ class OriginPolicy {
 
   [[nodiscard]] const std::string& endpoint_url() const { return endpoint_url_; }
   [[nodiscard]] const std::string& resource() const { return resource_; }
+  [[nodiscard]] const std::vector<std::string>& scopes() const { return scopes_; }
 
   // What to tell an operator who has let other machines in without sign-in.
   [[nodiscard]] std::optional<std::string> exposure_warning() const;
@@ -38,6 +39,7 @@ class OriginPolicy {
 
  private:
   [[nodiscard]] bool answers_to(std::string_view authority) const;
+  [[nodiscard]] bool is_own_page(std::string_view origin, std::string_view authority) const;
   [[nodiscard]] bool trusts(std::string_view origin) const;
 
   const Settings& settings_;

@@ -136,9 +136,9 @@ void Reply::respond(http::Response response) {
   answer(std::move(response));
 }
 
-void Reply::refuse(const Error& why) {
+void Reply::refuse(const Error& why, unsigned status) {
   const std::scoped_lock lock(mutex_);
-  answer_json(response(rpc_id_, std::unexpected(error_envelope(why))), 500);
+  answer_json(response(rpc_id_, std::unexpected(error_envelope(why))), status);
 }
 
 void Reply::reject(json::object rpc_error) {

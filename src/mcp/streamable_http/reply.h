@@ -52,7 +52,8 @@ class Reply final : public Channel {
   void note_message(const json::value& message, bool modern);
 
   void respond(http::Response response);
-  void refuse(const Error& why);
+  // `status` is for a reason that has none of its own.
+  void refuse(const Error& why, unsigned status = 500);
   void reject(json::object rpc_error);  // With status 400.
   void begin_stream();
 

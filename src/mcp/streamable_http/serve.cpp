@@ -46,8 +46,9 @@ Result<void> serve(const ServerHooks& hooks, const Settings& settings,
   http::Listener listener = TRY(http::Listener::open(settings.bind, settings.connections));
   context.emplace(settings, listener.address(), tool_scopes(hooks.runner.registry()),
                   hooks.runner.open_log(STDERR_FILENO, settings.log_level));
-  Dispatcher dispatcher(hooks.runner, settings.requests,
-                        {.jobs = hooks.jobs, .state_key = settings.state_key});
+  Dispatcher dispatcher(
+      hooks.runner, settings.requests,
+      {.jobs = hooks.jobs, .state_key = settings.state_key, .views = hooks.views});
   const auto has_dataframes = [&](const std::string& owner) {
     return hooks.has_dataframes && hooks.has_dataframes(owner);
   };
@@ -58,14 +59,16 @@ Result<void> serve(const ServerHooks& hooks, const Settings& settings,
   };
   Sessions sessions(settings.sessions, {.has_dataframes = has_dataframes, .on_gone = on_gone});
   {
-    Endpoint endpoint(dispatcher, settings, *context, sessions);
+    Endpoint endpoint(dispatcher, settings, *context, sessions, hooks.more_routes);
     announce(*context, hooks, settings, listener.address());
+    if (hooks.on_listening) hooks.on_listening(listener.address());
     const std::stop_callback on_stop(
         stop, [&] { context->log.write(runtime::LogLevel::notice, "draining", {}); });
     listener.run(endpoint, stop);
   }
   sessions.end_all(fail(kShuttingDown, "The server has stopped.").error());
   dispatcher.wait_for_handlers();
+  if (hooks.more_routes != nullptr) hooks.more_routes->wait_until_idle();
   context->log.write(runtime::LogLevel::notice, "stopped", {});
   return {};
 }

@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "base/error.h"
+#include "mcp/apps.h"
+#include "mcp/streamable_http/more_routes.h"
 #include "mcp/streamable_http/settings.h"
 #include "runtime/jobs.h"
 #include "runtime/tool_runner.h"
@@ -18,6 +20,7 @@ namespace labport::mcp::streamable_http {
 struct ServerHooks {
   runtime::ToolRunner& runner;
   runtime::Jobs* jobs = nullptr;  // Turns the tasks extension on.
+  std::vector<AppView> views;
   // Whether ending an idle session would lose dataframes that have not expired. Optional. It runs
   // on the listener's thread, so it must be quick.
   std::function<bool(const std::string& owner)> has_dataframes;
@@ -27,6 +30,8 @@ struct ServerHooks {
   // Both are for the start of the log.
   std::vector<std::filesystem::path> settings_files;
   std::vector<std::string> warnings;
+  MoreRoutes* more_routes = nullptr;
+  std::function<void(const http::BindAddress& bound)> on_listening;  // Optional.
 };
 
 // Serves on this thread, and logs to standard error, until `stop` is requested and the requests

@@ -1,11 +1,13 @@
 #include "mcp/streamable_http/sessions.h"
 
 #include "base/crypto.h"
+#include "base/session_owner.h"
 #include "mcp/reasons.h"
 
 namespace labport::mcp::streamable_http {
 
 Caller Sessions::caller_for(const auth::Identity& identity) const {
+  if (identity.is_local) return {.owner = kLocalOwner};
   if (identity.anonymous()) return {.owner = "anonymous", .shared = true};
   return {.owner = settings_.tenant_is_owner ? identity.tenant : identity.user,
           .user = identity.user,
@@ -39,7 +41,7 @@ Result<std::string> Sessions::add(std::shared_ptr<Session> session,
   // The owner's name is not the id, which must stay out of file names and logs.
   Entry entry{.session = std::move(session),
               .user = identity.user,
-              .owner = settings_.isolated ? "session:" + random_id() : "",
+              .owner = settings_.isolated ? std::string(kSessionOwnerPrefix) + random_id() : "",
               .slot = TRY(take_slot(identity)),
               .used_at = Clock::now()};
   const std::scoped_lock lock(mutex_);

@@ -31,6 +31,7 @@ struct Settings {
   std::string resource_identifier;  // If empty, the endpoint's URL.
   std::vector<std::string> allowed_origins;
   std::vector<std::string> allowed_hosts;
+  bool serves_page = false;  // Its page may then call, under any name that the server was given.
   runtime::LogLevel log_level = runtime::LogLevel::info;
   RequestLimits requests{
       .unread_reply_bytes = http::ReplyBudget::Limits().per_account,

@@ -50,7 +50,8 @@ struct RunBatch {
 struct LoadedRuns {
   std::vector<LineageInput> inputs;  // Each file that could be opened, with its revision.
   std::size_t failed_count = 0;
-  Caveats caveats;  // The subject of each is a run or a directory.
+  Caveats caveats;                    // The subject of each is a run or a directory.
+  std::uint64_t unindexed_bytes = 0;  // The XML that peak indexes would have spared decoding.
 };
 
 struct LoadedRunTables {

@@ -95,7 +95,7 @@ Result<RunChromatograms> read_chromatograms(const RunBatch& batch, const OpenRun
   }
   if (!ids && run.index->count(kKind) == 0) caveats.warn("No chromatogram is stored.");
   RunChromatograms read{.points = RunPoints(batch, run, kKind, every_point)};
-  PointsDecoder decoder = read.points.decoder();
+  PointsDecoder decoder(batch.repository.options().max_array_bytes);
   for (std::size_t position = 0; position < run.index->count(kKind); ++position) {
     if (ids && !positions.contains(position)) continue;
     TRY(batch.work.check());

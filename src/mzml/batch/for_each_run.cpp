@@ -20,15 +20,15 @@ namespace {
 // A run that has been read, and waits for its turn to be written.
 struct PendingRun {
   Result<RunOutcome> outcome;
-  std::optional<FileStamp> stamp;  // If the file could be opened.
+  std::optional<LineageInput> input;  // If the file could be opened.
   std::optional<FairLimiter::Permit> slot;
 };
 
 Result<RunOutcome> read_run(const RunBatch& batch, const std::string& name, IndexScope scope,
                             std::size_t threads, const ReadRun& read,
-                            std::optional<FileStamp>& stamp) {
+                            std::optional<LineageInput>& input) {
   const SourceFile file = TRY(batch.repository.open(name));
-  stamp = file.stamp();
+  input = LineageInput::of_file(name, file.path(), file.stamp());
   const auto read_indexed =
       [&](const std::shared_ptr<const RunIndex>& index) -> Result<RunOutcome> {
     RunOutcome outcome = TRY(read({.name = name, .file = file, .index = index}));
@@ -89,9 +89,10 @@ class OrderedWriter {
   Result<void> write(PendingRun run) {
     TRY(batch_.work.check());
     const std::string& name = batch_.runs.files[next_];
-    if (run.stamp) loaded_.inputs.push_back(LineageInput::of_file(name, *run.stamp));
+    if (run.input) loaded_.inputs.push_back(*std::move(run.input));
     if (run.outcome) {
       loaded_.caveats.append(run.outcome->caveats, name);
+      loaded_.unindexed_bytes += run.outcome->unindexed_bytes;
       return run.outcome->add_rows();
     }
     const Error& error = run.outcome.error();
@@ -127,7 +128,7 @@ Result<LoadedRuns> for_each_run(const RunBatch& batch, IndexScope scope, const R
     PendingRun run;
     run.outcome = catching([&]() -> Result<RunOutcome> {
       run.slot = TRY(slots.acquire(i));
-      return read_run(batch, files[i], scope, threads_a_run, read, run.stamp);
+      return read_run(batch, files[i], scope, threads_a_run, read, run.input);
     });
     return writer.put(i, std::move(run));
   }));

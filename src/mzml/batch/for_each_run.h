@@ -17,6 +17,7 @@ struct OpenRun {
 struct RunOutcome {
   std::function<Result<void>()> add_rows;  // Writes the run's rows, once it is the run's turn.
   Caveats caveats;                         // Without a subject. The run's own flaws are added.
+  std::uint64_t unindexed_bytes = 0;       // As in LoadedRuns.
 };
 
 using ReadRun = std::function<Result<RunOutcome>(const OpenRun&)>;

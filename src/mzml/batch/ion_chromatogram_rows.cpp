@@ -299,13 +299,15 @@ Result<LoadedRuns> tabulate_ion_chromatograms(const RunBatch& batch, IonSelectio
                                     {"intensity", real}};
   sums.set_columns(columns);
   const IonTargets targets = IonTargets::of(std::move(selection.targets), selection.tolerance);
+  const PeakQuery query =
+      targets.is_total ? PeakQuery::totals() : PeakQuery(targets.windows.ranges());
   const SpectrumSelection spectra{.filter = selection.filter};
   IonChromatogramWriter writer(batch, targets, sums);
   const auto read = [&](const OpenRun& run) -> Result<RunOutcome> {
     RunOutcome outcome;
-    RunPoints found(batch, run, RecordKind::spectrum, sums_in(targets.windows));
-    std::vector<std::size_t> positions =
-        TRY(search_spectra(batch, run, spectra, found, outcome.caveats));
+    RunPoints found(batch, run, RecordKind::spectrum, sums_in(targets.windows), ExtraArrays::none,
+                    &query);
+    std::vector<std::size_t> positions = TRY(search_spectra(batch, run, spectra, found, outcome));
     RunTraces traces(*run.index, positions);
     SummedRun summed{.file = run.name,
                      .index = run.index,

@@ -25,6 +25,7 @@ class MzWindows {
       : ranges_{{bounds.min.value_or(-kInfinity), bounds.max.value_or(kInfinity)}} {}
 
   [[nodiscard]] std::size_t size() const { return ranges_.size(); }
+  [[nodiscard]] std::span<const MzRange> ranges() const { return ranges_; }
   [[nodiscard]] const MzRange& operator[](std::size_t window) const { return ranges_[window]; }
 
   // Calls `use(peak, window)` for each value of `mz` and each window that holds it, in the order of

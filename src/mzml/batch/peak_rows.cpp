@@ -48,6 +48,7 @@ Result<LoadedRuns> tabulate_peaks(const RunBatch& batch, PeakSelection selection
   targets.erase(std::ranges::unique(targets).begin(), targets.end());
   const MzWindows windows =
       targets.empty() ? MzWindows(selection.mz) : MzWindows(targets, selection.tolerance);
+  const PeakQuery query(windows.ranges());
   const SpectrumSelection& spectra = selection.spectra;
   const bool is_search = spectra.ids.empty() && spectra.positions.empty();
 
@@ -65,8 +66,9 @@ Result<LoadedRuns> tabulate_peaks(const RunBatch& batch, PeakSelection selection
   };
   const auto read = [&](const OpenRun& run) -> Result<RunOutcome> {
     RunOutcome outcome;
-    RunPoints found(batch, run, RecordKind::spectrum, peaks_in(windows), ExtraArrays::mobility);
-    TRY(search_spectra(batch, run, spectra, found, outcome.caveats));
+    RunPoints found(batch, run, RecordKind::spectrum, peaks_in(windows), ExtraArrays::mobility,
+                    is_search ? &query : nullptr);
+    TRY(search_spectra(batch, run, spectra, found, outcome));
     if (is_search) warn_of_scan_groups(*run.index, spectra.filter, outcome.caveats);
     outcome.add_rows = [&, file = std::string_view(run.name), index = run.index,
                         rows = std::move(found)] {

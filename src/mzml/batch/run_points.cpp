@@ -12,17 +12,24 @@ Result<void> check_row_count(const RunBatch& batch, std::string_view run, std::s
 }
 
 RunPoints::RunPoints(const RunBatch& batch, const OpenRun& run, RecordKind kind,
-                     SelectPoints select, ExtraArrays extra)
+                     SelectPoints select, ExtraArrays extra, const PeakQuery* query)
     : batch_(&batch),
       name_(run.name),
       revision_(run.file.stamp().revision()),
       index_(run.index),
       kind_(kind),
       select_(std::move(select)),
-      extra_(extra) {}
+      extra_(extra),
+      query_(query) {}
 
-PointsDecoder RunPoints::decoder() const {
-  return PointsDecoder(batch_->repository.options().max_array_bytes, extra_);
+PointsReader RunPoints::reader(const SourceFile& file,
+                               std::span<const std::size_t> positions) const {
+  const RunRepository& repository = batch_->repository;
+  const ReadOptions& options = repository.options();
+  auto lookup = query_ != nullptr
+                    ? PeakLookup::open(repository.disk_cache(), file, options, *query_, positions)
+                    : nullptr;
+  return {file, *index_, options, kind_, extra_, std::move(lookup)};
 }
 
 Result<void> RunPoints::add(std::size_t position, const Points& points) {
@@ -52,12 +59,10 @@ Result<void> RunPoints::write(const UsePoint& use) const {
 }
 
 Result<void> RunPoints::write_deferred(const SourceFile& file, const UsePoint& use) const {
-  const ReadOptions& options = batch_->repository.options();
-  const auto reader = TRY(RecordReader::open(file, index_->shared_header(), options));
-  PointsDecoder points = decoder();
+  PointsReader points = reader(file, deferred_);
   for (const std::size_t position : deferred_) {
-    const Record record = TRY(reader->read(kind_, index_->location(kind_, position)));
-    TRY(select_(position, TRY(points.decode(record)), use));
+    const Result<Points> read = TRY(points.read(position));
+    TRY(select_(position, TRY(read), use));
   }
   return {};
 }

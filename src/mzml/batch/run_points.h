@@ -8,6 +8,7 @@
 
 #include "mzml/arrays/points.h"
 #include "mzml/batch/for_each_run.h"
+#include "mzml/batch/points_reader.h"
 
 namespace labport::mzml {
 
@@ -29,17 +30,20 @@ using SelectPoints =
 // The rows of one run, between reading the run and writing them.
 //
 // Runs are read side by side but written in turn, and one that fails must give no rows. The first
-// kMostRowsHeld wait here. Of the rest only the records' positions are kept, and write() decodes
+// kMostRowsHeld wait here. Of the rest only the records' positions are kept, and write() reads
 // those records again. Use from one thread at a time.
 class RunPoints {
  public:
   static constexpr std::size_t kMostRowsHeld = 100'000;  // Under 4 MiB.
 
+  // With a `query`, which must outlive this, `select` must give the same rows from the peaks that
+  // meet it as from all. A peak index is then used, if the run has one.
   RunPoints(const RunBatch& batch, const OpenRun& run, RecordKind kind, SelectPoints select,
-            ExtraArrays extra = ExtraArrays::none);
+            ExtraArrays extra = ExtraArrays::none, const PeakQuery* query = nullptr);
 
-  // A decoder of the points that add() takes.
-  [[nodiscard]] PointsDecoder decoder() const;
+  // A reader of the points that add() takes, for the records at `positions`.
+  [[nodiscard]] PointsReader reader(const SourceFile& file,
+                                    std::span<const std::size_t> positions) const;
 
   // Add records in file order. Fails with `too_many_rows` past RunBatch::max_run_rows.
   [[nodiscard]] Result<void> add(std::size_t position, const Points& points);
@@ -58,6 +62,7 @@ class RunPoints {
   RecordKind kind_;
   SelectPoints select_;
   ExtraArrays extra_;
+  const PeakQuery* query_;
   std::size_t row_count_ = 0;
   std::vector<PointRow> held_;
   std::vector<std::size_t> deferred_;  // Positions of the records whose rows follow held_.

@@ -81,24 +81,26 @@ struct PassedOver {
 
 Result<std::vector<std::size_t>> search_spectra(const RunBatch& batch, const OpenRun& run,
                                                 const SpectrumSelection& selection, RunPoints& rows,
-                                                Caveats& caveats) {
-  const auto reader =
-      TRY(RecordReader::open(run.file, run.index->shared_header(), batch.repository.options()));
-  PointsDecoder decoder = rows.decoder();
+                                                RunOutcome& outcome) {
+  Caveats& caveats = outcome.caveats;
   const std::vector<std::size_t> candidates =
       candidate_positions(*run.index, selection, batch.work, caveats);
-  std::vector<std::size_t> searched;
+  std::vector<std::size_t> chosen;
   PassedOver passed_over;
   for (const std::size_t position : candidates) {
-    TRY(batch.work.check());
     const SpectrumFacts& spectrum = run.index->spectra()[position];
-    if (!selection.filter.matches(spectrum)) {
-      if (is_undecidable(spectrum, selection.filter)) ++passed_over.undecidable;
-      continue;
+    if (selection.filter.matches(spectrum)) {
+      if (spectrum.is_mass_spectrum()) chosen.push_back(position);
+    } else if (is_undecidable(spectrum, selection.filter)) {
+      ++passed_over.undecidable;
     }
-    if (!spectrum.is_mass_spectrum()) continue;
-    const Result<Points> points =
-        decoder.decode(TRY(reader->read(RecordKind::spectrum, spectrum.location)));
+  }
+
+  PointsReader reader = rows.reader(run.file, chosen);
+  std::vector<std::size_t> searched;
+  for (const std::size_t position : chosen) {
+    TRY(batch.work.check());
+    const Result<Points> points = TRY(reader.read(position));
     if (!points) {
       if (passed_over.damaged++ == 0) passed_over.first_damage = points.error().message;
       continue;
@@ -110,6 +112,7 @@ Result<std::vector<std::size_t>> search_spectra(const RunBatch& batch, const Ope
   }
   passed_over.report(caveats);
   const bool is_by_name = !selection.ids.empty() || !selection.positions.empty();
+  if (!is_by_name) outcome.unindexed_bytes = reader.unindexed_bytes();
   const std::size_t excluded =
       candidates.size() - searched.size() - passed_over.damaged - passed_over.undecidable;
   if (is_by_name && excluded > 0) {

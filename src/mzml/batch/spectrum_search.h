@@ -9,11 +9,11 @@
 namespace labport::mzml {
 
 // Adds each selected mass spectrum of the run to `rows`, and returns their positions in order. One
-// whose arrays cannot be read is left out. `caveats` gets all that was not searched, and why.
+// whose arrays cannot be read is left out. `outcome` gets all that was not searched, and why.
 [[nodiscard]] Result<std::vector<std::size_t>> search_spectra(const RunBatch& batch,
                                                               const OpenRun& run,
                                                               const SpectrumSelection& selection,
-                                                              RunPoints& rows, Caveats& caveats);
+                                                              RunPoints& rows, RunOutcome& outcome);
 
 // The caveats of a batch that concern a table with these columns, whose spectra `filter` chose.
 [[nodiscard]] Caveats caveats_for_search(const Caveats& caveats, const SpectrumFilter& filter,

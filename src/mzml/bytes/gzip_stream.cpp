@@ -1,11 +1,13 @@
 #include "mzml/bytes/gzip_stream.h"
 
 #include <isa-l/igzip_lib.h>
+#include <isa-l/isal_api.h>
 
 #include <algorithm>
 #include <optional>
 
 #include "base/bytes.h"
+#include "cache/format.h"
 #include "mzml/reasons.h"
 
 namespace labport::mzml {
@@ -17,35 +19,74 @@ struct GzipCheckpoints::Point {
   inflate_state inflater{};  // Holds the last 32 KiB of output too, and points to nothing.
 };
 
-std::uint64_t GzipCheckpoints::next_wanted() const {
-  return (points_.empty() ? 0 : points_.back()->offset) + spacing_;
+GzipCheckpoints::GzipCheckpoints(std::uint64_t spacing, std::span<const std::uint64_t> offsets,
+                                 LoadPoint load)
+    : load_(std::move(load)), spacing_(spacing) {
+  for (const std::uint64_t offset : offsets) slots_.push_back({.offset = offset});
+}
+
+bool GzipCheckpoints::has_gap_at(std::uint64_t offset) const {
+  const auto next = std::ranges::upper_bound(slots_, offset, {}, &Slot::offset);
+  const std::uint64_t previous = next == slots_.begin() ? 0 : std::prev(next)->offset;
+  return offset >= previous + spacing_ &&
+         (next == slots_.end() || next->offset >= offset + spacing_);
 }
 
 bool GzipCheckpoints::wants(std::uint64_t offset) const {
   const std::scoped_lock lock(mutex_);
-  return offset >= next_wanted();
+  return has_gap_at(offset);
 }
 
 void GzipCheckpoints::add(std::shared_ptr<const Point> point) {
   constexpr std::size_t kMostPoints = 512;  // 43 MiB.
   const std::scoped_lock lock(mutex_);
-  if (point->offset < next_wanted()) return;
-  points_.push_back(std::move(point));
-  if (points_.size() < kMostPoints) return;
-  for (std::size_t i = 0; i < points_.size(); i += 2) points_[i].reset();
-  std::erase(points_, nullptr);
+  const std::uint64_t offset = point->offset;
+  if (!has_gap_at(offset)) return;
+  slots_.insert(std::ranges::upper_bound(slots_, offset, {}, &Slot::offset),
+                {.offset = offset, .point = std::move(point)});
+  if (slots_.size() < kMostPoints) return;
+  for (std::size_t i = 0; i < slots_.size() / 2; ++i) slots_[i] = std::move(slots_[(2 * i) + 1]);
+  slots_.resize(slots_.size() / 2);
   spacing_ *= 2;
 }
 
-std::shared_ptr<const GzipCheckpoints::Point> GzipCheckpoints::before(std::uint64_t offset) const {
+std::shared_ptr<const GzipCheckpoints::Point> GzipCheckpoints::before(std::uint64_t offset,
+                                                                      std::uint64_t after) {
   const std::scoped_lock lock(mutex_);
-  const auto after = std::ranges::upper_bound(points_, offset, {}, &Point::offset);
-  return after == points_.begin() ? nullptr : *std::prev(after);
+  for (;;) {
+    const auto next = std::ranges::upper_bound(slots_, offset, {}, &Slot::offset);
+    if (next == slots_.begin() || std::prev(next)->offset <= after) return nullptr;
+    Slot& slot = *std::prev(next);
+    if (slot.point) return slot.point;
+    auto point = std::make_shared<Point>();
+    if (load_(slot.offset, cache::writable_bytes_of<Point>({point.get(), 1}))) {
+      slot.point = std::move(point);
+    } else {
+      std::erase_if(slots_, [](const Slot& other) { return !other.point; });
+    }
+  }
+}
+
+void GzipCheckpoints::for_each_point(
+    const std::function<void(std::uint64_t offset, std::string_view)>& use) const {
+  const std::scoped_lock lock(mutex_);
+  for (const auto& [offset, point] : slots_) {
+    if (point) use(offset, cache::bytes_of<Point>({point.get(), 1}));
+  }
+}
+
+std::string GzipCheckpoints::point_format() {
+  return fmt::format("{} {}", isal_get_version(), sizeof(Point));
+}
+
+std::uint64_t GzipCheckpoints::spacing() const {
+  const std::scoped_lock lock(mutex_);
+  return spacing_;
 }
 
 std::size_t GzipCheckpoints::memory_bytes() const {
   const std::scoped_lock lock(mutex_);
-  return points_.size() * sizeof(Point);
+  return slots_.size() * sizeof(Point);
 }
 
 namespace {
@@ -71,8 +112,9 @@ class GzipStream final : public ByteStream {
   }
 
   Result<void> seek(std::uint64_t offset) override {
-    const auto point = checkpoints_ != nullptr ? checkpoints_->before(offset) : nullptr;
-    if (point && (offset < at_.offset || point->offset > at_.offset)) {
+    const std::uint64_t nearest = offset < at_.offset ? 0 : at_.offset;
+    if (const auto point =
+            checkpoints_ != nullptr ? checkpoints_->before(offset, nearest) : nullptr) {
       at_ = *point;
     } else if (offset < at_.offset) {
       rewind();
@@ -96,6 +138,8 @@ class GzipStream final : public ByteStream {
   void save_checkpoint() {
     auto point = std::make_shared<GzipCheckpoints::Point>(at_);
     point->file_offset -= std::exchange(point->inflater.avail_in, 0);
+    point->inflater.next_in = nullptr;
+    point->inflater.next_out = nullptr;
     checkpoints_->add(std::move(point));
   }
 

@@ -1,6 +1,7 @@
 #include "mzml/index/index_cache.h"
 
 #include "base/catching.h"
+#include "mzml/cached/run_index_entry.h"
 
 namespace labport::mzml {
 
@@ -56,8 +57,9 @@ Result<std::shared_ptr<const RunIndex>> IndexCache::get(const SourceFile& file,
 
   building_.insert(stamp);
   lock.unlock();
-  auto index =
-      catching([&] { return file.if_unchanged(RunIndex::build(file, options, work, scope)); });
+  auto index = catching([&]() -> Result<std::shared_ptr<const RunIndex>> {
+    return TRY(RunIndexEntry::read_or_build(disk_, file, options, work, scope)).index;
+  });
   lock.lock();
   building_.erase(stamp);
   built_.notify_all();

@@ -10,12 +10,13 @@
 
 #include "base/file.h"
 #include "base/work.h"
+#include "cache/cache.h"
 #include "mzml/index/run_index.h"
 #include "mzml/options.h"
 
 namespace labport::mzml {
 
-// Run indexes by file revision, in memory only, the least recently used leaving first. Thread-safe.
+// Run indexes by file revision, in memory, the least recently used leaving first. Thread-safe.
 //
 // One index that is larger than the whole cache is kept beside the others, so that paging through a
 // very large run does not read it again for each page. It leaves for the next such index, or once
@@ -24,11 +25,12 @@ class IndexCache {
  public:
   static constexpr std::size_t kDefaultBytes = 512 * kMebibyte;
 
-  explicit IndexCache(std::size_t max_bytes = kDefaultBytes) : max_bytes_(max_bytes) {}
+  explicit IndexCache(std::size_t max_bytes = kDefaultBytes, cache::Cache disk = {})
+      : max_bytes_(max_bytes), disk_(std::move(disk)) {}
 
-  // Builds the index unless one of that scope, or a wider one, is here. It replaces a narrower one.
-  // Callers that want the same one share a single pass. Fails with `file_changed` if the file
-  // changes during the pass.
+  // Unless an index of that scope or a wider one is here, reads it from the disk or builds it. It
+  // replaces a narrower one. Callers that want the same one share a single pass. Fails with
+  // `file_changed` if the file changes during the pass.
   [[nodiscard]] Result<std::shared_ptr<const RunIndex>> get(const SourceFile& file,
                                                             const ReadOptions& options,
                                                             const Work& work,
@@ -38,6 +40,7 @@ class IndexCache {
   [[nodiscard]] std::shared_ptr<const RunIndex> find(const SourceFile& file);
 
   [[nodiscard]] std::size_t max_bytes() const { return max_bytes_; }
+  [[nodiscard]] const cache::Cache& disk() const { return disk_; }
 
  private:
   struct Entry {
@@ -51,6 +54,7 @@ class IndexCache {
   void forget(const FileStamp& stamp);
 
   const std::size_t max_bytes_;
+  const cache::Cache disk_;
   std::mutex mutex_;  // Guards all below.
   std::condition_variable_any built_;
   std::set<FileStamp> building_;

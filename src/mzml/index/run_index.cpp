@@ -66,7 +66,7 @@ class RunIndex::IndexBatch final : public RecordBatch {
       memory_bytes_ += facts->memory_bytes();
     } else {
       chromatograms_.push_back(location_of_record(record));
-      memory_bytes_ += sizeof(RecordLocation) + record.id().size();
+      memory_bytes_ += chromatograms_.back().memory_bytes();
     }
     id_hashes_[record.kind].push_back(hash_of(record.id()));
     for (const ParamLocations::Array& array : locations.arrays) {

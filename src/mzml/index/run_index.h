@@ -71,6 +71,7 @@ class RunIndex {
   [[nodiscard]] std::size_t memory_bytes() const { return memory_bytes_; }
 
  private:
+  friend class RunIndexEntry;  // It must keep each member below.
   class IndexBatch;
   using IdHashes = std::vector<std::pair<std::size_t, std::size_t>>;  // Sorted (hash, position).
 

@@ -81,6 +81,8 @@ struct RecordLocation {
   std::string id;
   std::uint64_t offset = 0;  // In the document, which for gzip is the inflated one.
   std::uint64_t length = 0;
+
+  [[nodiscard]] std::size_t memory_bytes() const { return sizeof(*this) + id.size(); }
 };
 
 struct SpectrumFacts {

@@ -18,6 +18,9 @@ class ParamGroups {
   // An element's own terms thus come first. Returns whether every group was defined.
   [[nodiscard]] Result<bool> expand(Node root) const;
 
+  // Its children are the groups. As a <referenceableParamGroupList>, they give the same again.
+  [[nodiscard]] Node list() const { return groups_.root(); }
+
  private:
   pugi::xml_document groups_;
   std::map<std::string_view, Node> by_id_;

@@ -61,6 +61,7 @@ void add_prompts(runtime::Registry& registry) {
 }  // namespace
 
 void add_brapi_tools(runtime::Registry& registry, BrapiTools& tools) {
+  tools.registry = &registry;
   registry.add_instructions(kWorkflow);
   for (const auto add :
        {breeding::add_connect_tools, breeding::add_describe_filters_tool, breeding::add_find_tools,

@@ -14,6 +14,7 @@ struct BrapiTools {
   // Optional. The catalogues that SQL can read by name, for one call.
   std::function<workspace::Transaction::SourceTables(runtime::Call&)> source_tables;
   brapi::StudyLocks study_locks;
+  const runtime::Registry* registry = nullptr;  // Set by add_brapi_tools.
 };
 
 // The tools, resources, prompts and instructions of cyanheads' server, less its dataframe tools.

@@ -18,9 +18,7 @@ using IntegerArg = Arg<std::optional<std::int64_t>>;
 using ObjectArg = Arg<std::optional<json::object>>;
 
 [[nodiscard]] inline TextArg alias_arg() { return TextArg("Connection."); }
-[[nodiscard]] inline IntegerArg load_limit_arg() {
-  return IntegerArg("Most rows inline.", {.min = 1});
-}
+[[nodiscard]] inline IntegerArg load_limit_arg() { return IntegerArg("Rows inline.", {.min = 1}); }
 [[nodiscard]] inline ObjectArg extra_filters_arg() {
   return ObjectArg("See brapi_describe_filters.");
 }

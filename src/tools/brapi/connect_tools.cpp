@@ -232,9 +232,7 @@ Result<EndpointList> endpoint_list(BrapiTools& tools, Call& call) {
 }
 
 std::string connect_description(const brapi::Settings& settings) {
-  std::string text =
-      "Connect to a BrAPI v2 server under an alias, and see what it offers. Call it first, then a "
-      "brapi_find tool.";
+  std::string text = "Connect to a BrAPI v2 server under an alias, and see what it offers.";
   if (const auto aliases = configured_aliases(settings); !aliases.empty())
     text += fmt::format(" Configured: {}.", join(aliases, ", "));
   if (const auto aliases = built_in_aliases(settings); !aliases.empty())
@@ -250,11 +248,10 @@ void add_connect_tools(runtime::Registry& registry, BrapiTools& tools) {
   connecting.effect = runtime::Effect::idempotent;
   registry.add(within_budget(tools, runtime::make_tool(std::move(connecting), tools, connect)));
   registry.add(within_budget(
-      tools,
-      runtime::make_tool(read_tool_info("server_info",
-                                        "See a connected server's endpoints, dialect, crops and "
-                                        "sizes, to choose which brapi_find tool to call."),
-                         tools, server_info)));
+      tools, runtime::make_tool(
+                 read_tool_info("server_info",
+                                "See a connected server's endpoints, dialect, crops and sizes."),
+                 tools, server_info)));
   registry.add(json_resource(
       "brapi://server/info", "brapi-server-info", "An overview of the default connection.",
       [&tools](const std::string& /*id*/, Call& call) { return server_info(tools, {}, call); }));

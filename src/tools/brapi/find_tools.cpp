@@ -24,7 +24,7 @@ using brapi::kVariables;
 using brapi::kVariants;
 
 constexpr std::string_view kIds = "DbIds.";
-constexpr std::string_view kAny = "Any of these.";
+constexpr std::string_view kAny = "Any of.";
 
 struct FindStudyArgs {
   TextArg alias = alias_arg();
@@ -393,9 +393,7 @@ void add_find_tools(runtime::Registry& registry, BrapiTools& tools) {
   };
   add("find_studies", "Find field studies. Next: brapi_get_study or brapi_load_plots.",
       find_by<FindStudyArgs>);
-  add("find_germplasm",
-      "Find lines and accessions. Next: brapi_get_germplasm, brapi_walk_pedigree or "
-      "brapi_germplasm_performance.",
+  add("find_germplasm", "Find lines and accessions. Next: brapi_get_germplasm.",
       find_by<FindGermplasmArgs>);
   add("find_variables",
       "Find measured traits and their scales. Pass their ids to brapi_find_observations.",

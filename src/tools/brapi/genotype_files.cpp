@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "workspace/store/export_file.h"
+#include "workspace/store/export_mark.h"
 
 namespace labport::tools::breeding {
 namespace {
@@ -49,6 +50,7 @@ Result<std::vector<GenotypeFile>> GenotypeFiles::publish() && {
       for (const GenotypeFile& file : published) fs::remove(file.path, ignored);
       return std::unexpected(std::move(named).error());
     }
+    workspace::mark_as_export(draft.path);
     published.push_back({.path = draft.path, .filename = draft.path.filename(), .sizeBytes = size});
   }
   return published;

@@ -11,9 +11,9 @@ struct FindCallsArgs {
   TextArg alias = alias_arg();
   TextArg variantSetDbId{"One set."};
   TextListArg variantSetDbIds{"Or several."};
-  TextListArg germplasmDbIds{"Any of these."};
-  TextListArg callSetDbIds{"Any of these."};
-  TextListArg variantDbIds{"Any of these."};
+  TextListArg germplasmDbIds{"Any of."};
+  TextListArg callSetDbIds{"Any of."};
+  TextListArg variantDbIds{"Any of."};
   TextArg callFormat{"No effect.", {.choices = {"VCF", "FLAPJACK", "DARTSEQ", "JSON"}}};
   IntegerArg loadLimit = load_limit_arg();
 };

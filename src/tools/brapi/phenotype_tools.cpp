@@ -18,9 +18,14 @@ namespace {
 using brapi::Aggregate;
 
 constexpr std::size_t kMostSeriesInWideTable = 5000;  // Each takes two columns.
-constexpr std::string_view kPlainMeans =
-    "Means and medians are plain ones, over replicates and studies. They are not adjusted for "
-    "study or block, so they do not rank lines that were grown in different studies.";
+
+std::string plain_means_method(const BrapiTools& tools) {
+  const bool can_adjust = tools.registry != nullptr && tools.registry->find_tool("analyze_trial");
+  return fmt::format(
+      "Means and medians are plain ones, over replicates and studies. They are not adjusted for "
+      "study or block, so they do not rank lines that were grown in different studies.{}",
+      can_adjust ? " For adjusted means, call brapi_load_plots and then analyze_trial." : "");
+}
 
 struct PlotsArgs {
   TextArg alias = alias_arg();
@@ -86,7 +91,7 @@ struct Performance {
   std::int64_t studyCount = 0;
   std::vector<std::string> studyDbIds;
   std::vector<brapi::TraitSummary> perVariable;
-  std::string method{kPlainMeans};
+  std::string method;
   bool truncated = false;
   Inline<CaveatKeys> caveats;
 };
@@ -207,7 +212,9 @@ Result<MatrixReport> build_matrix(BrapiTools& tools, const MatrixArgs& args, Cal
                 "variables, or pass shape long.",
                 series_count);
   }
-  if (wide) report.method = fmt::format("{} Each column has its count in NAME_n.", kPlainMeans);
+  if (wide)
+    report.method =
+        fmt::format("{} Each column has its count in NAME_n.", plain_means_method(tools));
   if (report.truncated) {
     report.shown = report.observationCount;
     const auto cap = static_cast<std::int64_t>(connection->limits().max_rows);
@@ -275,6 +282,7 @@ Result<Performance> performance(BrapiTools& tools, const PerformanceArgs& args, 
                      .studyCount = std::ssize(studies),
                      .studyDbIds = studies,
                      .perVariable = summarise(traits),
+                     .method = plain_means_method(tools),
                      .truncated = caveats.incomplete(),
                      .caveats = caveats.keys()};
 }

@@ -227,18 +227,17 @@ bool names_page_size(const json::object& arguments) {
 void add_raw_tools(runtime::Registry& registry, BrapiTools& tools) {
   registry.add(within_budget(
       tools,
-      runtime::make_tool(read_tool_info("raw_get",
-                                        "GET a path that no other brapi_ tool covers. Filters are "
-                                        "not checked. A long list becomes a dataframe to query."),
-                         tools, raw_get),
+      runtime::make_tool(
+          read_tool_info("raw_get",
+                         "GET a path that no other brapi_ tool covers. Filters are not checked."),
+          tools, raw_get),
       names_page_size));
   registry.add(within_budget(
       tools,
-      runtime::make_tool(
-          read_tool_info("raw_search",
-                         "POST a search that no brapi_find tool covers, and wait for it. "
-                         "Filters are not checked. A long list becomes a dataframe to query."),
-          tools, raw_search),
+      runtime::make_tool(read_tool_info("raw_search",
+                                        "POST a search that no brapi_find tool covers, and wait "
+                                        "for it. Filters are not checked."),
+                         tools, raw_search),
       names_page_size));
 }
 

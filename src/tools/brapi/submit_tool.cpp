@@ -206,8 +206,8 @@ void add_submit_tool(runtime::Registry& registry, BrapiTools& tools) {
           {.name = "brapi_submit_observations",
            .description =
                "Add or change observations on the server. Preview first, show the user the "
-               "warnings, then apply, which asks them. Rows that are stored already are not sent "
-               "again. Only the outcome `stored` means that all were read back.",
+               "warnings, then apply, which asks them. Only the outcome `stored` means that all "
+               "were read back.",
            .effect = runtime::Effect::creates,
            .scopes = {"brapi:write:observations"},
            .open_world = true},

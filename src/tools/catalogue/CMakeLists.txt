@@ -1,1 +1,1 @@
-labport_library(catalogue_tools USES catalogue runtime workspace)
+labport_library(catalogue_tools USES catalogue project runtime workspace)

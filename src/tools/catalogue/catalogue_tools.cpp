@@ -43,8 +43,10 @@ void add_catalogue_tools(runtime::Registry& registry, CatalogueTools& tools) {
       .render = query_arranger});
   if (tools.workspace == nullptr) return;
   registry.begin_toolsets({"catalogue", "workspace"});
-  registry.add_instructions("suggest_values gives the real spellings of a catalogue's field.");
+  registry.add_instructions(
+      "suggest_values gives a field's real spellings; save_cohort keeps a filter.");
   add_suggest_values(registry, tools);
+  add_save_cohort(registry, tools);
   registry.begin_toolsets({"workspace"});
   add_load_catalogue(registry, tools);
 }

@@ -6,6 +6,10 @@
 #include "runtime/registry.h"
 #include "workspace/transaction.h"
 
+namespace labport::project {
+class Project;
+}  // namespace labport::project
+
 namespace labport::tools {
 
 // Which back ends' queries the user is asked about first, if the client can ask.
@@ -16,15 +20,16 @@ struct CatalogueTools {
   catalogue::Catalogues& catalogues;
   catalogue::SqonLimits limits;
   Confirmation confirmation = Confirmation::arranger;
-  // Turns on the tools that Overture's server lacks: suggest_values and load_catalogue.
+  // Turns on the tools that Overture's server lacks: suggest_values, load_catalogue and cohorts.
   workspace::Workspace* workspace = nullptr;
+  project::Project* project = nullptr;  // Where cohorts are kept. Optional.
 };
 
 // The five tools, the resources, the prompt and the instructions of Overture's server.
 void add_catalogue_tools(runtime::Registry& registry, CatalogueTools& tools);
 
-// Each catalogue as a table of the call's transaction, by its id. A local one is loaded again only
-// when its files have changed, and any other for each call.
+// Each catalogue as a table of the call's transaction, by its id, and each of the caller's cohorts
+// by its name. A local one is loaded again only when it has changed, and any other for each call.
 [[nodiscard]] workspace::Transaction::SourceTables catalogue_tables(CatalogueTools& tools,
                                                                     runtime::Call& call);
 
@@ -37,8 +42,14 @@ void add_catalogue_tools(runtime::Registry& registry, CatalogueTools& tools);
 // The parts of add_catalogue_tools().
 void add_suggest_values(runtime::Registry& registry, CatalogueTools& tools);
 void add_load_catalogue(runtime::Registry& registry, CatalogueTools& tools);
+void add_save_cohort(runtime::Registry& registry, CatalogueTools& tools);
 void add_introspection(runtime::Registry& registry, CatalogueTools& tools);
 void add_query_tools(runtime::Registry& registry, CatalogueTools& tools);
+
+// False where even a count would be a request to Arranger that the user has not confirmed.
+[[nodiscard]] bool may_count_unasked(const CatalogueTools& tools,
+                                     const catalogue::Catalogue& catalogue,
+                                     const runtime::Call& call);
 
 // Asks the user to confirm a search, if the settings call for that. Fails with `user_declined`, or
 // with the question for the client.

@@ -1,5 +1,6 @@
 // The tools and resources that describe the catalogues, their fields and the SQON grammar.
 #include <algorithm>
+#include <limits>
 
 #include "base/dates.h"
 #include "base/text.h"
@@ -7,6 +8,7 @@
 #include "catalogue/unicode_text.h"
 #include "runtime/fit_result.h"
 #include "tools/catalogue/catalogue_tools.h"
+#include "tools/catalogue/saved_cohorts.h"
 
 namespace labport::tools {
 namespace {
@@ -51,10 +53,9 @@ bool shorten_descriptions(CatalogueList& list, std::size_t bytes) {
   return true;
 }
 
-Result<CatalogueList> list_catalogues(CatalogueTools& tools, const NoArgs& /*args*/, Call& call) {
-  const catalogue::CatalogueListing listing = tools.catalogues.list(call.work());
+Result<CatalogueList> describe_catalogues(const catalogue::CatalogueListing& listing,
+                                          Caveats& caveats, Call& call) {
   CatalogueList list;
-  Caveats caveats;
   if (listing.arranger_failure) {
     if (listing.catalogues.empty()) return std::unexpected(*listing.arranger_failure);
     caveats.add_missing_rows("Arranger's catalogues are left out: " +
@@ -85,6 +86,34 @@ Result<CatalogueList> list_catalogues(CatalogueTools& tools, const NoArgs& /*arg
   return list;
 }
 
+Result<CatalogueList> list_catalogues(CatalogueTools& tools, const NoArgs& /*args*/, Call& call) {
+  Caveats caveats;
+  return describe_catalogues(tools.catalogues.list(call.work()), caveats, call);
+}
+
+struct ListWithCohortsArgs {
+  Arg<std::int64_t> offset{"Pass nextOffset for more cohorts.", 0, {.min = 0}};
+};
+
+struct ListWithCohorts {
+  Inline<CatalogueList> catalogues;
+  Inline<CohortPage> cohorts;
+};
+
+Result<ListWithCohorts> list_with_cohorts(CatalogueTools& tools, const ListWithCohortsArgs& args,
+                                          Call& call) {
+  const catalogue::CatalogueListing listing = tools.catalogues.list(call.work());
+  Caveats caveats;
+  CatalogueList list = TRY(describe_catalogues(listing, caveats, call));
+  const std::size_t budget =
+      runtime::budget_for_items(call).value_or(std::numeric_limits<std::size_t>::max());
+  CohortPage page =
+      TRY(list_cohorts(tools, listing, static_cast<std::size_t>(*args.offset),
+                       budget - std::min(budget, runtime::json_bytes(list)), caveats, call));
+  list.notes = unless_empty(caveats.warnings());
+  return ListWithCohorts{.catalogues = {std::move(list)}, .cohorts = {std::move(page)}};
+}
+
 struct ServerInventory {
   std::size_t catalogCount = 0;
   std::map<std::string, CatalogueEntry> catalogs;
@@ -111,7 +140,7 @@ Result<json::object> get_sqon_schema(CatalogueTools& /*tools*/, const NoArgs& /*
 }
 
 struct FieldsArgs {
-  Arg<std::string> catalogueId{"An id from list_catalogues.", {.min = 1}};
+  Arg<std::string> catalogueId{"From list_catalogues.", {.min = 1}};
   Arg<std::optional<std::string>> text{"Only fields whose name holds this, in any case."};
   Arg<std::int64_t> offset{"Pass nextOffset to go on.", 0, {.min = 0}};
 };
@@ -218,15 +247,16 @@ runtime::Resource fields_resource(CatalogueTools& tools, const std::string& id) 
 }  // namespace
 
 void add_introspection(runtime::Registry& registry, CatalogueTools& tools) {
-  registry.add(runtime::make_tool(
-      {.name = "list_catalogues",
-       .description = "List the catalogues that can be searched, and whether each is available. "
-                      "Call it first, then get_catalogue_fields."},
-      tools, list_catalogues));
+  const runtime::ToolInfo listing{
+      .name = "list_catalogues",
+      .description =
+          "List the catalogues, and whether each is available. Next: get_catalogue_fields."};
+  registry.add(tools.workspace != nullptr ? runtime::make_tool(listing, tools, list_with_cohorts)
+                                          : runtime::make_tool(listing, tools, list_catalogues));
   runtime::Tool grammar = runtime::make_tool(
       {.name = "get_sqon_schema",
-       .description = "Get the JSON Schema and operators of SQON, the filter language. It is for "
-                      "reading a SQON: to write one, call build_sqon."},
+       .description =
+           "Get the schema of SQON, the filter language. To write one, call build_sqon."},
       tools, get_sqon_schema);
   // This output schema is built by hand, because no struct member can be named `$schema`.
   grammar.output_schema = [] {
@@ -238,12 +268,11 @@ void add_introspection(runtime::Registry& registry, CatalogueTools& tools) {
     return schema;
   };
   registry.add(std::move(grammar));
-  registry.add(runtime::make_tool(
-      {.name = "get_catalogue_fields",
-       .description =
-           "Get a catalogue's fields: name, type, unit and whether each holds a list, with "
-           "the operators of each type. Call it before build_sqon, and use its names."},
-      tools, get_catalogue_fields));
+  registry.add(
+      runtime::make_tool({.name = "get_catalogue_fields",
+                          .description = "Get a catalogue's fields, with their types, units and "
+                                         "operators. Call it before build_sqon."},
+                         tools, get_catalogue_fields));
   registry.add(runtime::Resource{.uri = "arranger://introspection/server",
                                  .name = "catalogues",
                                  .description = "The catalogues on this server, and their health.",

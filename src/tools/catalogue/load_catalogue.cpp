@@ -2,13 +2,14 @@
 #include "catalogue/catalogues.h"
 #include "catalogue/cohort_table.h"
 #include "tools/catalogue/catalogue_tools.h"
+#include "tools/catalogue/saved_cohorts.h"
 #include "tools/common/transaction.h"
 
 namespace labport::tools {
 namespace {
 
 struct LoadCatalogueArgs {
-  Arg<std::string> catalogueId{"An id from list_catalogues.", {.min = 1}};
+  Arg<std::string> catalogueId{"From list_catalogues.", {.min = 1}};
   Arg<std::optional<json::object>> sqon{"From build_sqon. The default is every document."};
   Arg<std::vector<std::string>> fields{"Fields, or containers of them. The default is all.",
                                        std::vector<std::string>()};
@@ -74,24 +75,77 @@ Result<std::shared_ptr<catalogue::Catalogue>> catalogue_named(CatalogueTools& to
               join(ids, " and "));
 }
 
+// A local index is replaced when its files change. Nothing tells when a server's documents do.
+bool may_keep_copy(const catalogue::Catalogue& source) {
+  return source.back_end() == catalogue::BackEnd::embedded;
+}
+
 Result<workspace::DataframePtr> catalogue_as_table(CatalogueTools& tools, runtime::Call& call,
-                                                   const std::string& name) {
-  const auto source = TRY(catalogue_named(tools, name, call.work()));
-  if (!source) return nullptr;
+                                                   catalogue::Catalogue& source) {
   workspace::Transaction& transaction = transaction_of(*tools.workspace, call);
-  const auto index = TRY(source->open(call.work()));
-  // A local index is replaced when its files change. Nothing tells when a server's documents do.
-  const bool is_local = source->back_end() == catalogue::BackEnd::embedded;
-  if (auto copy = is_local ? transaction.find_source_cache(name, index) : nullptr) return copy;
+  const auto index = TRY(source.open(call.work()));
+  auto copy = may_keep_copy(source) ? transaction.find_source_cache(source.id(), index) : nullptr;
+  if (copy) return copy;
   const catalogue::Cohort cohort = TRY(check_cohort(catalogue::Sqon(), {}, index->schema()));
-  TRY(confirm_search(tools, *source, *index, cohort.search, call));
+  TRY(confirm_search(tools, source, *index, cohort.search, call));
   return load_cohort(
       cohort, *index,
-      [&] { return workspace::DataframeBuilder::begin_source_cache(transaction, source->id()); },
+      [&] { return workspace::DataframeBuilder::begin_source_cache(transaction, source.id()); },
       {.tool = "load_catalogue",
-       .arguments = {{"catalogueId", source->id()}},
+       .arguments = {{"catalogueId", source.id()}},
        .cached_source = index},
       call.work());
+}
+
+// Whether a filter has a date such as `now-1y`, so that its matches change by themselves.
+bool depends_on_time(const catalogue::Filter& filter) {
+  return std::ranges::any_of(filter.leaves(), [](const catalogue::Filter* leaf) {
+    return leaf->field->kind == catalogue::FieldKind::date &&
+           std::ranges::any_of(leaf->operands, [](const catalogue::Operand& operand) {
+             return operand.text.starts_with("now");
+           });
+  });
+}
+
+// The lineage has the SQON and not the cohort's name, so a recipe needs no project.
+Result<workspace::DataframePtr> cohort_as_table(CatalogueTools& tools, runtime::Call& call,
+                                                const SavedCohort& saved) {
+  workspace::Transaction& transaction = transaction_of(*tools.workspace, call);
+  const std::string place = "the cohort " + quote(saved.name);
+  const auto source =
+      TRY(tools.catalogues.find(saved.catalogue_id, call.work()).transform_error([&](Error error) {
+        error.message.insert(0, fmt::format("The table {} is a saved cohort. ", quote(saved.name)));
+        return error;
+      }));
+  const auto index = TRY(source->open(call.work()));
+  catalogue::Cohort cohort =
+      TRY(check_cohort(TRY(parse_sqon(saved.sqon, place, tools.limits)), {}, index->schema()));
+  TRY(confirm_search(tools, *source, *index, cohort.search, call));
+  const bool changed =
+      TRY(recount(saved, *index, tools.limits, cohort.caveats, call.work())) != saved.count;
+  const json::object arguments{{"catalogueId", source->id()}, {"sqon", saved.sqon}};
+  // The warning of a changed count would be out of date once the cohort is saved again.
+  const bool keeps = may_keep_copy(*source) && !changed && !depends_on_time(cohort.search.filter);
+  auto copy = keeps ? transaction.find_source_cache(saved.name, index) : nullptr;
+  if (copy && copy->lineage->last_step().arguments == arguments) return copy;
+  return load_cohort(
+      cohort, *index,
+      [&] { return workspace::DataframeBuilder::begin_source_cache(transaction, saved.name); },
+      {.tool = "load_catalogue", .arguments = arguments, .cached_source = keeps ? index : nullptr},
+      call.work());
+}
+
+// A catalogue, or else a cohort. Neither an Arranger that is down nor a damaged project hides the
+// tables of the other.
+Result<workspace::DataframePtr> source_table(CatalogueTools& tools, runtime::Call& call,
+                                             const std::string& name) {
+  const auto source = catalogue_named(tools, name, call.work());
+  if (source && *source) return catalogue_as_table(tools, call, **source);
+  const auto cohort = find_cohort(tools, call.caller(), name);
+  if (cohort && *cohort) return cohort_as_table(tools, call, **cohort);
+  TRY(source);
+  TRY(cohort);
+  return nullptr;
 }
 
 }  // namespace
@@ -100,16 +154,15 @@ workspace::Transaction::SourceTables catalogue_tables(CatalogueTools& tools, run
   const auto has = [&tools](const std::string& name) {
     return std::ranges::contains(tools.catalogues.configured_ids(), to_lower(name), to_lower);
   };
-  return {.load = std::bind_front(catalogue_as_table, std::ref(tools), std::ref(call)), .has = has};
+  return {.load = std::bind_front(source_table, std::ref(tools), std::ref(call)), .has = has};
 }
 
 void add_load_catalogue(runtime::Registry& registry, CatalogueTools& tools) {
   registry.add(runtime::make_tool(
       {.name = "load_catalogue",
-       .description =
-           "Load every document that matches a SQON, however many, as a dataframe for "
-           "dataframe_query. A row is a document; objects are STRUCTs, and nested fields "
-           "LISTs to unnest, with all their elements. Dates are in UTC.",
+       .description = "Load every document that matches a SQON, however many, as a dataframe. A "
+                      "row is a document; objects are STRUCTs, and nested fields "
+                      "LISTs to unnest, with all their elements. Dates are in UTC.",
        .effect = runtime::Effect::creates,
        .background = true},
       tools, load_catalogue));

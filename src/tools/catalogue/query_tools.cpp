@@ -1,4 +1,5 @@
 // build_sqon, execute_query and suggest_values.
+#include <map>
 #include <ranges>
 
 #include "catalogue/nearest_values.h"
@@ -9,6 +10,7 @@
 #include "runtime/reasons.h"
 #include "tools/catalogue/catalogue_tools.h"
 #include "tools/catalogue/fit_query_result.h"
+#include "tools/catalogue/saved_cohorts.h"
 
 namespace labport::tools {
 namespace {
@@ -19,7 +21,7 @@ using runtime::Call;
 constexpr std::int64_t kUsualHits = 20;
 constexpr std::int64_t kUsualBuckets = 1000;
 constexpr std::int64_t kUsualValues = 20;
-constexpr std::string_view kIdDoc = "An id from list_catalogues.";
+constexpr std::string_view kIdDoc = "From list_catalogues.";
 
 struct BuildArgs {
   Arg<std::string> catalogueId{kIdDoc, {.min = 1}};
@@ -45,15 +47,36 @@ bool needs_confirmation(const CatalogueTools& tools, const catalogue::Catalogue&
 
 Result<catalogue::BuiltSqon> build_sqon(CatalogueTools& tools, const BuildArgs& args, Call& call) {
   const auto source = TRY(tools.catalogues.find(*args.catalogueId, call.work()));
-  return catalogue::build_sqon(
-      {.combination = *catalogue::op_named(*args.combination),
-       .clauses = *args.clauses,
-       .existing = *args.existingSqon,
-       // A request to Arranger needs the user's confirmation, so there only execute_query looks.
-       .look_for_values = source->back_end() != BackEnd::arranger,
-       .count_valueless =
-           source->back_end() != BackEnd::arranger || !needs_confirmation(tools, *source, call)},
-      *TRY(source->open(call.work())), tools.limits, call.work());
+  const auto index = TRY(source->open(call.work()));
+  const bool may_count = may_count_unasked(tools, *source, call);
+  catalogue::BuildRequest request{
+      .combination = *catalogue::op_named(*args.combination),
+      .clauses = *args.clauses,
+      .existing = *args.existingSqon,
+      // A request to Arranger needs the user's confirmation, so there only execute_query looks.
+      .look_for_values = source->back_end() != BackEnd::arranger,
+      .count_valueless = may_count};
+  std::map<std::string, SavedCohort> used;
+  if (tools.workspace != nullptr) {
+    request.cohorts = [&](const std::string& name) -> Result<json::object> {
+      const SavedCohort cohort = TRY(cohort_for_clause(tools, call.caller(), name, source->id()));
+      return used.try_emplace(cohort.name, cohort).first->second.sqon;
+    };
+  }
+  catalogue::BuiltSqon built =
+      TRY(catalogue::build_sqon(request, *index, tools.limits, call.work()));
+  Caveats of_cohorts;
+  for (const auto& [name, cohort] : used) {
+    if (may_count) {
+      TRY(recount(cohort, *index, tools.limits, of_cohorts, call.work()));
+    } else {
+      warn_not_recounted(cohort, kArrangerNeedsConfirmation, of_cohorts);
+    }
+  }
+  std::vector<std::string> notes = of_cohorts.warnings();
+  if (built.notes) notes.append_range(*built.notes);
+  built.notes = unless_empty(std::move(notes));
+  return built;
 }
 
 BOOST_DEFINE_FIXED_ENUM_CLASS(QueryType, std::uint8_t, hits, aggregations, both)
@@ -207,6 +230,11 @@ Result<Suggestions> suggest_values(CatalogueTools& tools, const SuggestArgs& arg
 
 }  // namespace
 
+bool may_count_unasked(const CatalogueTools& tools, const catalogue::Catalogue& catalogue,
+                       const Call& call) {
+  return catalogue.back_end() != BackEnd::arranger || !needs_confirmation(tools, catalogue, call);
+}
+
 Result<void> confirm_search(const CatalogueTools& tools, const catalogue::Catalogue& catalogue,
                             const catalogue::Index& index, const catalogue::Search& search,
                             Call& call) {
@@ -225,19 +253,18 @@ void add_query_tools(runtime::Registry& registry, CatalogueTools& tools) {
       tools, build_sqon));
   registry.add(runtime::make_tool(
       {.name = "execute_query",
-       .description =
-           "Count, list or aggregate the documents that match a SQON from build_sqon. "
-           "Hits hold all of a nested field's elements, matching or not. In result keys, "
-           "characters that GraphQL forbids may become _. Pass the notes on to the user."},
+       .description = "Count, list or aggregate the documents that match a SQON from build_sqon. "
+                      "Hits hold all of a nested field's elements, matching or not. Odd characters "
+                      "in keys may become _. Pass on the notes."},
       tools, execute_query));
 }
 
 void add_suggest_values(runtime::Registry& registry, CatalogueTools& tools) {
-  registry.add(runtime::make_tool(
-      {.name = "suggest_values",
-       .description = "List a field's real values, nearest to some text first, with the documents "
-                      "that have each. Call it before build_sqon when unsure of a spelling."},
-      tools, suggest_values));
+  registry.add(
+      runtime::make_tool({.name = "suggest_values",
+                          .description = "List a field's values with their counts, nearest to some "
+                                         "text first. Use it to check a spelling."},
+                         tools, suggest_values));
 }
 
 }  // namespace labport::tools

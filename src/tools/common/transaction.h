@@ -21,6 +21,7 @@ namespace labport::tools {
     const runtime::CalledTool* tool = call.tool();
     context.tool = tool != nullptr ? tool->name : "";
     context.arguments = [tool] { return tool != nullptr ? tool->arguments() : json::object(); };
+    context.needs_dataframe = call.needs_dataframe();
     call.set_changes(std::make_unique<workspace::Transaction>(workspace, std::move(context)));
   }
   return dynamic_cast<workspace::Transaction&>(*call.changes());

@@ -83,8 +83,7 @@ void add_job_tools(JobTools& tools) {
   }
   registry.add(runtime::make_tool(
       {.name = "start_job",
-       .description = "Run a tool in the background when it may take more than a minute, as on "
-                      "files of many gigabytes. Poll get_job with the job_id.",
+       .description = "Run a tool in the background, if it may take over a minute. Poll get_job.",
        .effect = runtime::Effect::creates},
       tools, start_job,
       {.operation = Arg<std::string>("The tool to run.", {.choices = std::move(operations)})}));
@@ -94,13 +93,12 @@ void add_job_tools(JobTools& tools) {
                       "error. Then call release_job.",
        .immediate = true},
       tools, get_job));
-  registry.add(runtime::make_tool(
-      {.name = "cancel_job",
-       .description = "Ask a job to stop. One that was nearly done may still complete: confirm "
-                      "with get_job.",
-       .effect = runtime::Effect::idempotent,
-       .immediate = true},
-      tools, cancel_job));
+  registry.add(
+      runtime::make_tool({.name = "cancel_job",
+                          .description = "Ask a job to stop. It may still complete: see get_job.",
+                          .effect = runtime::Effect::idempotent,
+                          .immediate = true},
+                         tools, cancel_job));
   registry.add(runtime::make_tool(
       {.name = "release_job",
        .description = "Forget a finished job to free its slot. What it exported or loaded stays.",

@@ -110,13 +110,12 @@ Result<FileResult<Chromatogram>> get_chromatogram(MzmlTools& tools, const GetArg
 void add_chromatogram_tools(MzmlTools& tools) {
   add_tool(tools,
            {.name = "list_chromatograms",
-            .description = "Page the stored chromatograms' metadata; inspect_file gives just the "
-                           "ids. Then call get_chromatogram."},
+            .description = "Page the stored chromatograms' metadata. Next: get_chromatogram."},
            list_chromatograms);
   add_tool(tools,
            {.name = "get_chromatogram",
             .description = "Page a stored chromatogram, such as the TIC, as [seconds, intensity] "
-                           "pairs. It computes no chromatogram that the file lacks."},
+                           "pairs. It computes none."},
            get_chromatogram);
 }
 

@@ -6,23 +6,19 @@
 
 namespace labport::tools {
 
-Arg<std::string> file_arg() { return Arg<std::string>("mzML path under the data root."); }
+Arg<std::string> file_arg() { return Arg<std::string>("A path from list_files."); }
 
-RevisionArg revision_arg() {
-  return RevisionArg("The revision of an earlier result, to fail if it no longer holds.");
-}
+RevisionArg revision_arg() { return RevisionArg("An earlier result's: fail if changed."); }
 
-Arg<std::int64_t> start_arg() { return {"Zero-based; pass next_index to go on.", 0, {.min = 0}}; }
+Arg<std::int64_t> start_arg() { return {"0, or a next_index.", 0, {.min = 0}}; }
 
 Arg<std::int64_t> limit_arg(std::int64_t usual, std::int64_t most) {
-  return {"Most items to return.", usual, {.min = 1, .max = most}};
+  return {"Most items.", usual, {.min = 1, .max = most}};
 }
 
 Arg<mzml::RecordKind> kind_arg() { return {"The kind of record.", mzml::RecordKind::spectrum}; }
 
-PositionArg position_arg() {
-  return PositionArg("The record's position, needed only where ids repeat.", {.min = 0});
-}
+PositionArg position_arg() { return PositionArg("Needed only where ids repeat.", {.min = 0}); }
 
 Result<mzml::Bounds> bounds_of(const BoundArg& min, const BoundArg& max, std::string_view names) {
   if (*min && *max && **min > **max) {

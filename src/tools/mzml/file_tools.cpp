@@ -232,21 +232,19 @@ Result<FileResult<MetadataPage>> get_metadata(MzmlTools& tools, const MetadataAr
 void add_file_tools(MzmlTools& tools) {
   add_tool(tools,
            {.name = "list_files",
-            .description =
-                fmt::format("List the mzML files{} and subdirectories of one directory, by name. "
-                            "Start here, then call summarize_run or inspect_file on a file.",
-                            tools.workspace != nullptr ? ", `tables`" : "")},
+            .description = fmt::format("List the mzML files{} and subdirectories of one directory. "
+                                       "Next: summarize_run or inspect_file.",
+                                       tools.workspace != nullptr ? ", `tables`" : "")},
            list_files);
   add_tool(tools,
            {.name = "inspect_file",
             .description = "Give a run's instruments, software, record counts and chromatogram "
-                           "ids. Call get_metadata for more of the header."},
+                           "ids. get_metadata has more."},
            inspect_file);
-  add_tool(tools,
-           {.name = "get_metadata",
-            .description = "Page one section of a run's header as recorded, such as its start "
-                           "time, samples, source files or processing history."},
-           get_metadata);
+  add_tool(
+      tools,
+      {.name = "get_metadata", .description = "Page one section of a run's header as recorded."},
+      get_metadata);
 }
 
 }  // namespace labport::tools

@@ -191,7 +191,7 @@ void add_find_spectra(MzmlTools& tools) {
            {.name = "find_spectra",
             .description = "Page the spectra that meet every criterion; bounds are inclusive. Even "
                            "after an empty page, go on from next_index until exhausted is true. "
-                           "Pass an id to get_spectrum for its peaks."},
+                           "Next: get_spectrum."},
            find_spectra);
 }
 

@@ -77,8 +77,7 @@ void add_get_array(MzmlTools& tools) {
   add_tool(tools,
            {.name = "get_array",
             .description = "Page any one array of a record, in its stored type and unit: "
-                           "mobility, charge, wavelength or raw times. get_spectrum and "
-                           "list_chromatograms show which arrays a record has."},
+                           "mobility, charge, wavelength or raw times."},
            get_array);
 }
 

@@ -13,10 +13,8 @@ namespace {
 using workspace::Handle;
 
 Arg<std::string> directory_arg() { return {"Under the data root.", "."}; }
-Arg<std::string> pattern_arg() {
-  return {"A case-sensitive glob for file names.", "*", {.max = 256}};
-}
-Arg<bool> recursive_arg() { return {"Look in subdirectories too.", false}; }
+Arg<std::string> pattern_arg() { return {"A case-sensitive glob.", "*", {.max = 256}}; }
+Arg<bool> recursive_arg() { return {"Subfolders too.", false}; }
 
 struct RunsArgs {
   Arg<std::string> directory = directory_arg();
@@ -100,6 +98,7 @@ struct RunsResult {
 struct PointsResult {
   Handle dataframe;
   Inline<BatchCounts> counts;
+  Omittable<std::string> speed_hint;
 };
 
 template <class Args>
@@ -133,6 +132,16 @@ Result<RunsResult> load_runs(MzmlTools& tools, const RunsArgs& args, Call& call)
                     .counts = counts_of(batch, loaded)};
 }
 
+// It is no warning, which would stay with rows that are the same either way.
+Omittable<std::string> speed_hint_of(const MzmlTools& tools, const mzml::LoadedRuns& loaded) {
+  constexpr std::uint64_t kSlowBytes = 100'000'000;
+  if (loaded.unindexed_bytes < kSlowBytes || !tools.repository.disk_cache().is_on()) return {};
+  return fmt::format(
+      "This decoded {} MB of runs that have no peak index. `labport index --data DIR` builds those "
+      "once, and a search for m/z values is then many times faster.",
+      loaded.unindexed_bytes / 1'000'000);
+}
+
 using Tabulate = std::function<Result<mzml::LoadedRuns>(RowSink&)>;
 
 // `sources` are the dataframes that the load read beside the runs.
@@ -145,7 +154,8 @@ Result<PointsResult> load_points(MzmlTools& tools, const mzml::RunBatch& batch, 
   const auto table = TRY(
       builder->finish(loaded.caveats, {.inputs = loaded.inputs, .dataframes = std::move(sources)}));
   return PointsResult{.dataframe = transaction.handle_of(*table),
-                      .counts = counts_of(batch, loaded)};
+                      .counts = counts_of(batch, loaded),
+                      .speed_hint = speed_hint_of(tools, loaded)};
 }
 
 template <class Args>
@@ -250,8 +260,7 @@ void add_run_loaders(MzmlTools& tools) {
   registry.add(runtime::make_tool(
       info("load_runs",
            "Load a folder of mzML runs as two dataframes: a row for each run, failed or not, and a "
-           "row for each spectrum's metadata. Start here for any question about a batch, then call "
-           "dataframe_query with the tableNames."),
+           "row for each spectrum's metadata. Start here for any question about a batch."),
       tools, load_runs));
   registry.add(runtime::make_tool(
       info("load_peaks",
@@ -267,7 +276,7 @@ void add_run_loaders(MzmlTools& tools) {
   registry.add(runtime::make_tool(info("load_chromatograms",
                                        "Load the points of stored chromatograms, such as the TIC, "
                                        "SRM traces or pressure, from a folder "
-                                       "of runs, as a dataframe. Draw them with dataframe_plot."),
+                                       "of runs, as a dataframe."),
                                   tools, load_chromatograms));
 }
 

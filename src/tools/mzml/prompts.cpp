@@ -95,8 +95,7 @@ std::vector<std::string> complete_path(const DataRoot& root, std::string_view pr
 }  // namespace
 
 void add_prompts(MzmlTools& tools) {
-  const runtime::PromptArgument file{.name = "file",
-                                     .description = "mzML path under the data root."};
+  const runtime::PromptArgument file{.name = "file", .description = "A path from list_files."};
   const runtime::Completer complete_file = [&tools](auto name, auto prefix,
                                                     const auto& /*caller*/) {
     return name == "file" ? complete_path(tools.repository.root(), prefix)

@@ -200,7 +200,7 @@ void add_run_tools(MzmlTools& tools) {
   add_tool(tools,
            {.name = "validate_file",
             .description = "Check a run's XML, counts, ids and references, and optionally its "
-                           "arrays and index. Use it when a call fails or warns about a file.",
+                           "arrays and index. Use it after an error.",
             .background = true},
            validate_file);
 }

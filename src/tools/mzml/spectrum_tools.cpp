@@ -152,12 +152,11 @@ void add_spectrum_tools(MzmlTools& tools) {
   add_tool(tools,
            {.name = "get_spectrum",
             .description = "Read one spectrum's metadata and, with include_peaks, a page of its "
-                           "recorded peaks. Call get_array for mobility, charge and other arrays."},
+                           "recorded peaks. get_array has its other arrays."},
            get_spectrum);
   add_tool(tools,
            {.name = "get_spectra",
-            .description = "Read the metadata of up to 20 spectra by id, without peaks. Ids that "
-                           "the file lacks come back in missing_ids."},
+            .description = "Read the metadata of up to 20 spectra by id, without peaks."},
            get_spectra);
 }
 

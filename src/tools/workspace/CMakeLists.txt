@@ -1,1 +1,1 @@
-labport_library(workspace_tools USES runtime workspace)
+labport_library(workspace_tools USES mzml runtime workspace)

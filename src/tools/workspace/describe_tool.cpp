@@ -15,9 +15,17 @@ namespace {
 using runtime::json_bytes;
 using Budget = std::optional<std::size_t>;
 
+// The replaced BrAPI server has no project.
+struct BrapiDescribeArgs {
+  Arg<std::optional<std::string>> dataframe{"A tableName. Leave it out to list all.", {.min = 1}};
+  Arg<std::int64_t> offset{"A nextOffset.", 0, {.min = 0}};
+  Arg<bool> full{"Shorten nothing.", false};
+};
+
 struct DescribeArgs {
   Arg<std::optional<std::string>> dataframe{"A tableName. Leave it out to list all.", {.min = 1}};
   Arg<std::int64_t> offset{"A nextOffset.", 0, {.min = 0}};
+  Arg<bool> saved{"Saved ones only.", false};
   Arg<bool> full{"Shorten nothing.", false};
 };
 
@@ -32,7 +40,7 @@ struct ProvenanceReport {
   std::string baseUrl;  // Empty for local data.
   json::value query;    // That tool's arguments.
   std::string createdAt;
-  std::string expiresAt;
+  std::string expiresAt;  // Empty for a saved dataframe.
 };
 
 struct TableReport {
@@ -42,6 +50,9 @@ struct TableReport {
   Omittable<std::map<std::string, std::string>> columnLegend;
   Omittable<std::int64_t> columnCount;  // Only when `columns` does not have them all.
   std::int64_t approxSizeBytes = 0;
+  Omittable<bool> saved;
+  Omittable<std::string> savedAt;
+  Omittable<std::string> note;
   ProvenanceReport provenance;
   std::vector<LineageStep> lineage;
   Omittable<std::string> notice;
@@ -52,6 +63,7 @@ struct Description {
   std::vector<TableReport> tables;
   // Of the next dataframe in a list, or of the next column of one dataframe.
   Omittable<std::int64_t> nextOffset;
+  Inline<OmittableCaveatKeys> caveats;  // About saved dataframes that could not be listed.
 };
 
 // Cuts a step's long arguments and its list of inputs. Returns whether it had to.
@@ -118,33 +130,67 @@ TableReport report_of(const workspace::Dataframe& dataframe, std::size_t first_c
                       .baseUrl = last.inputs.empty() ? "" : last.inputs.front().url.value_or(""),
                       .query = last.arguments,
                       .createdAt = iso_time(dataframe.created_at),
-                      .expiresAt = iso_time(dataframe.expires_at)};
+                      .expiresAt = dataframe.is_saved() ? "" : iso_time(dataframe.expires_at)};
+  if (dataframe.stored && dataframe.stored->is_saved) {
+    table.saved = true;
+    table.savedAt = iso_time(dataframe.stored->saved_at);
+    if (!dataframe.stored->note.empty()) table.note = dataframe.stored->note;
+  }
   return table;
 }
 
-Result<Description> describe(WorkspaceTools& tools, const DescribeArgs& args, runtime::Call& call) {
+Description describe_one(const workspace::Dataframe& dataframe, std::size_t offset, Budget budget) {
+  Description description{.tables = {report_of(dataframe, offset, budget)}};
+  offset += description.tables.front().columns.size();
+  if (offset < dataframe.columns.size()) description.nextOffset = static_cast<std::int64_t>(offset);
+  return description;
+}
+
+// The owner's dataframes, and then the saved ones.
+Result<Description> describe_all(workspace::Transaction& transaction, bool only_saved,
+                                 std::int64_t start, Budget budget) {
+  constexpr std::size_t kOuterKeyBytes = 100;
+  Description description;
+  Caveats caveats;
+  std::int64_t offset = start;
+  std::size_t bytes = kOuterKeyBytes;
+  const auto add = [&](const Result<workspace::DataframePtr>& dataframe) {
+    std::optional<TableReport> table;
+    if (dataframe) table = report_of(**dataframe, 0, budget);
+    bytes += table ? json_bytes(*table) + 1 : json_bytes(dataframe.error().message) + 1;
+    if (budget && bytes > *budget && offset > start) {
+      description.nextOffset = offset;
+      return false;
+    }
+    if (table) description.tables.push_back(*std::move(table));
+    if (!dataframe) caveats.warn(dataframe.error().message);
+    ++offset;
+    return true;
+  };
+
+  std::vector<workspace::DataframePtr> own;
+  if (!only_saved) own = TRY(transaction.list());
+  if (const auto saved = transaction.saved();
+      std::ranges::all_of(own | std::views::drop(offset), add) && saved) {
+    const Result<void> listed = saved->list(add, offset - std::ssize(own));
+    if (!listed && only_saved) return std::unexpected(listed.error());
+    if (!listed) TRY(caveats.warn_unless_cancelled(listed.error(), "the saved dataframes"));
+  }
+  description.caveats.fields.warnings = unless_empty(caveats.unmerged_warnings());
+  return description;
+}
+
+template <class Args>
+Result<Description> describe(WorkspaceTools& tools, const Args& args, runtime::Call& call) {
+  bool only_saved = false;
+  if constexpr (std::same_as<Args, DescribeArgs>) only_saved = *args.saved;
   workspace::Transaction& transaction = sql_transaction(tools, call);
   const Budget budget = *args.full ? std::nullopt : call.result_budget();
-  auto offset = static_cast<std::size_t>(*args.offset);
-  Description description;
-  std::size_t count = 0;
-  if (*args.dataframe) {
-    const auto dataframe = TRY(transaction.find(**args.dataframe, workspace::kDataframeNotFound));
-    count = dataframe->columns.size();
-    offset += description.tables.emplace_back(report_of(*dataframe, offset, budget)).columns.size();
-  } else {
-    constexpr std::size_t kOuterKeyBytes = 100;
-    const std::vector<workspace::DataframePtr> all = TRY(transaction.list());
-    count = all.size();
-    for (std::size_t bytes = kOuterKeyBytes; offset < count; ++offset) {
-      TableReport table = report_of(*all[offset], 0, budget);
-      bytes += json_bytes(table);
-      if (budget && bytes > *budget && !description.tables.empty()) break;
-      description.tables.push_back(std::move(table));
-    }
-  }
-  if (offset < count) description.nextOffset = static_cast<std::int64_t>(offset);
-  return description;
+  if (!*args.dataframe) return describe_all(transaction, only_saved, *args.offset, budget);
+  const std::string& name = **args.dataframe;
+  const auto dataframe = TRY(only_saved ? transaction.find_saved(name)
+                                        : transaction.find(name, workspace::kDataframeNotFound));
+  return describe_one(*dataframe, static_cast<std::size_t>(*args.offset), budget);
 }
 
 }  // namespace
@@ -152,9 +198,11 @@ Result<Description> describe(WorkspaceTools& tools, const DescribeArgs& args, ru
 runtime::Tool describe_tool(runtime::ToolInfo info, WorkspaceTools& tools) {
   info.description =
       "List dataframes, or describe one: columns and types, rows, warnings, lineage and expiry. "
-      "Call "
-      "it before writing SQL.";
-  return runtime::make_tool(std::move(info), tools, describe);
+      "Call it before writing SQL.";
+  if (info.name.starts_with("brapi_")) {
+    return runtime::make_tool(std::move(info), tools, describe<BrapiDescribeArgs>);
+  }
+  return runtime::make_tool(std::move(info), tools, describe<DescribeArgs>);
 }
 
 }  // namespace labport::tools

@@ -3,6 +3,7 @@
 #include "tools/common/export_folders.h"
 #include "tools/workspace/table_options.h"
 #include "tools/workspace/workspace_tools.h"
+#include "workspace/store/export_file.h"
 
 namespace labport::tools {
 namespace {
@@ -24,6 +25,7 @@ struct LoadTableArgs {
                                            {.min = 1000, .max = 2900}};
   Arg<bool> keep_totals{"Load closing rows of sums or means too.", false};
   Arg<bool> keep_ragged_rows{"Fill rows of too few or too many cells from the left.", false};
+  Arg<std::optional<bool>> strip_apostrophes{"Read '=A1 as =A1. Default: only in your exports."};
   NameArg name = dataframe_name_arg();
 };
 
@@ -38,6 +40,7 @@ tables::Options options_of(const LoadTableArgs& args) {
           .missing = *args.missing,
           .keep_totals = *args.keep_totals,
           .keep_ragged_rows = *args.keep_ragged_rows,
+          .strip_apostrophes = *args.strip_apostrophes,
           .text_columns = args.text_columns->value_or(std::vector<std::string>()),
           .text_columns_exist = true};
 }
@@ -82,9 +85,13 @@ DataRoot root_for(const WorkspaceTools& tools, const Caller& caller) {
 Result<TableResult> load_table(WorkspaceTools& tools, const LoadTableArgs& args,
                                runtime::Call& call) {
   const DataRoot root = root_for(tools, call.caller());
-  const SourceFile file = TRY(root.open(*args.file).transform_error([&](Error error) {
-    return with_neighbours(std::move(error), root, *args.file);
-  }));
+  Result<SourceFile> opened = root.open(*args.file);
+  if (!opened && (opened.error().is(kOutsideRoot) || opened.error().is(kFileNotFound))) {
+    auto exported = workspace::open_export(tools.workspace.config(), *args.file);
+    if (exported) opened = *std::move(exported);
+  }
+  const SourceFile file = TRY(std::move(opened).transform_error(
+      [&](Error error) { return with_neighbours(std::move(error), root, *args.file); }));
   const tables::Options options = options_of(args);
   workspace::Transaction& transaction = transaction_of(tools.workspace, call);
   const workspace::DataframePtr table =
@@ -102,14 +109,12 @@ Result<tables::Options> table_options_from(const json::object& arguments) {
 }
 
 runtime::Tool load_table_tool(WorkspaceTools& tools) {
-  return runtime::make_tool(
-      {.name = "load_table",
-       .description = "Load a sample sheet or other table as a dataframe, to join in "
-                      "dataframe_query. Ids such as 007 stay text. Read the warnings: they name "
-                      "skipped titles and columns that stayed text.",
-       .effect = runtime::Effect::creates,
-       .background = true},
-      tools, load_table);
+  return runtime::make_tool({.name = "load_table",
+                             .description = "Load a sample sheet or other table as a dataframe. "
+                                            "Ids such as 007 stay text. Read the warnings.",
+                             .effect = runtime::Effect::creates,
+                             .background = true},
+                            tools, load_table);
 }
 
 }  // namespace labport::tools

@@ -94,8 +94,8 @@ Result<QueryResult> query(WorkspaceTools& tools, const QueryArgs& args, runtime:
 
 runtime::Tool query_tool(runtime::ToolInfo info, WorkspaceTools& tools) {
   info.description =
-      "Run one DuckDB SELECT, DESCRIBE, SUMMARIZE, PIVOT or UNPIVOT on dataframes. Joins, windows "
-      "and CTEs work; files and settings are out of reach. rowCount is the full count. BIGINT and "
+      "Run one DuckDB SELECT, DESCRIBE, SUMMARIZE, PIVOT or UNPIVOT on dataframes. It reads no "
+      "files. rowCount is the full count. BIGINT and "
       "DECIMAL values come as strings.";
   info.effect = runtime::Effect::creates;
   return runtime::make_tool(std::move(info), tools, query);

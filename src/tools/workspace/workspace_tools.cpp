@@ -16,11 +16,9 @@ std::string workspace_instructions(const runtime::Registry& registry, const Work
     ways.emplace_back("a brapi_ list of more than loadLimit rows gives one");
   }
   return fmt::format(
-      "Each dataframe's tableName is a table in dataframe_query and dataframe_plot{}{}. To compare "
-      "sources, load each and join in SQL; check that the keys match, and count the rows that a "
-      "join "
-      "drops. Aggregate in SQL. Pass on all warnings; `incomplete` means that source rows are "
-      "missing.",
+      "Each dataframe's tableName is a table in SQL{}{}. Join sources in SQL; check the keys, and "
+      "count the rows that a join drops. dataframe_save keeps one for later. Pass on all warnings; "
+      "`incomplete` means that source rows are missing.",
       ways.empty() ? "" : ": ", join(ways, "; "));
 }
 
@@ -50,6 +48,7 @@ void add_workspace_tools(runtime::Registry& registry, WorkspaceTools& tools) {
   registry.add_instructions(workspace_instructions(registry, tools));
   if (tools.root != nullptr) registry.add(load_table_tool(tools));
   registry.add(plot_tool(tools));
+  registry.add(save_tool(tools));
   if (tools.with_brapi) registry.begin_toolsets({"workspace", "brapi"});
   add_dataframe_tools(registry, tools, "");
 }

@@ -10,12 +10,17 @@
 #include "runtime/registry.h"
 #include "tools/common/transaction.h"
 
+namespace labport::mzml {
+class RunRepository;
+}  // namespace labport::mzml
+
 namespace labport::tools {
 
 // What the handlers share. It must outlive the registry's use.
 struct WorkspaceTools {
   workspace::Workspace& workspace;
-  const DataRoot* root = nullptr;  // Turns load_table on.
+  const DataRoot* root = nullptr;       // Turns load_table on.
+  mzml::RunRepository* runs = nullptr;  // For exports of spectra.
   // Where owners have export folders, each of which its owner alone may load from.
   std::optional<fs::path> output_directory;
   bool may_drop = false;
@@ -43,6 +48,7 @@ void add_dataframe_tools(runtime::Registry& registry, WorkspaceTools& tools,
 [[nodiscard]] runtime::Tool query_tool(runtime::ToolInfo info, WorkspaceTools& tools);
 [[nodiscard]] runtime::Tool export_tool(runtime::ToolInfo info, WorkspaceTools& tools);
 [[nodiscard]] runtime::Tool drop_tool(runtime::ToolInfo info, WorkspaceTools& tools);
+[[nodiscard]] runtime::Tool save_tool(WorkspaceTools& tools);
 [[nodiscard]] runtime::Tool plot_tool(WorkspaceTools& tools);
 [[nodiscard]] runtime::Tool load_table_tool(WorkspaceTools& tools);
 

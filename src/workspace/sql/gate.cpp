@@ -165,8 +165,14 @@ class TreeCheck {
 
 std::unexpected<Error> not_a_query(const json::object& tree, std::string_view sql) {
   if (string_at(tree, "error_type") == "parser") {
-    return rejected("non_select_statement",
-                    fmt::format("The SQL is malformed: {}.", *string_at(tree, "error_message")));
+    std::unexpected<Error> malformed =
+        rejected("non_select_statement",
+                 fmt::format("The SQL is malformed: {}.", *string_at(tree, "error_message")));
+    // In characters from the start, for an editor to point at.
+    if (const auto position = string_at(tree, "position").and_then(parse_integer)) {
+      malformed.error().context["position"] = *position;
+    }
+    return malformed;
   }
   // It is refused either way, so a semicolon in a string can do no more than change the wording.
   const std::size_t semicolon = sql.find(';');
@@ -261,15 +267,25 @@ Result<json::value> checked_tree(db::Database& database, const std::string& sql)
   return std::move(trees.front());
 }
 
+bool is_readable_name(std::string_view name) {
+  return check_plain_name(to_lower(name)).has_value();
+}
+
 Result<void> check_table_name(std::string_view name) {
+  const auto refused = [](std::string_view rule, std::string message) {
+    std::unexpected<Error> refusal = rejected(rule, std::move(message));
+    refusal.error().reason.hint = "Choose another name, such as batch_7.";
+    return refusal;
+  };
   if (!db::is_identifier(name)) {
-    return rejected("identifier_shape",
-                    fmt::format("{} is not up to {} letters, digits and underscores, with no digit "
-                                "first.",
-                                quote(name), db::kLongestName));
+    return refused(
+        "identifier_shape",
+        fmt::format(
+            "{} is not up to {} ASCII letters, digits and underscores, with no digit first.",
+            quote(name), db::kLongestName));
   }
   if (db::is_reserved(name) || is_system_name(to_lower(name))) {
-    return rejected("identifier_reserved", fmt::format("The name {} is reserved.", quote(name)));
+    return refused("identifier_reserved", fmt::format("The name {} is reserved.", quote(name)));
   }
   return {};
 }

@@ -22,6 +22,9 @@ namespace labport::workspace {
 // The same checks, for a query that has all its PIVOT values. Gives DuckDB's parse tree of it.
 [[nodiscard]] Result<json::value> checked_tree(db::Database& database, const std::string& sql);
 
+// Whether a query may read a table of this name, if need be in double quotes.
+[[nodiscard]] bool is_readable_name(std::string_view name);
+
 // Whether a dataframe may have this name. Fails with `sql_rejected`.
 [[nodiscard]] Result<void> check_table_name(std::string_view name);
 

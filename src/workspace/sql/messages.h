@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/row_sink.h"
-#include "plot/chart.h"
+#include "plot/spec.h"
 #include "tables/read_table.h"
 #include "workspace/sql/table_use.h"
 #include "workspace/sql/text_numbers.h"
@@ -16,7 +16,7 @@
 namespace labport::workspace {
 
 // `json` is one object a line.
-BOOST_DEFINE_FIXED_ENUM_CLASS(FileFormat, std::uint8_t, csv, parquet, json, json_array)
+BOOST_DEFINE_FIXED_ENUM_CLASS(FileFormat, std::uint8_t, csv, parquet, json, json_array, tsv)
 
 // The first message, which has no reply.
 struct WorkerSetup {
@@ -144,7 +144,10 @@ struct Draw {
   Query query;
   plot::Spec spec;
   std::int64_t max_points = 0;
-  OutputFile output;
+  std::vector<std::string> warnings;  // Of the query. They are kept in the files.
+  bool incomplete = false;
+  OutputFile png;
+  std::optional<OutputFile> svg;
 };
 
 }  // namespace labport::workspace

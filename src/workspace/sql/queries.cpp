@@ -47,11 +47,16 @@ Result<std::vector<TracedColumn>> check_text_numbers(WorkerPool::Lease& worker, 
   return worker.ask(request);
 }
 
-// As categories, they would be evenly spaced in the order of the rows. Bars are only groups.
+// As categories, they would be evenly spaced in the order of the rows. Bars and boxes are only
+// groups.
 Result<void> check_axes(const plot::Spec& spec, std::span<const TracedColumn> text_numbers) {
   for (const auto& [name, values] : text_numbers) {
-    const bool is_x = spec.kind != plot::Kind::bar && to_lower(spec.x) == to_lower(name);
-    if (values && (is_x || spec.y.transform(to_lower) == to_lower(name))) {
+    const auto is_it = [&](const std::optional<std::string>& column) {
+      return column.transform(to_lower) == to_lower(name);
+    };
+    const bool is_x = spec.kind != plot::Kind::bar && spec.kind != plot::Kind::box && is_it(spec.x);
+    if (values &&
+        (is_x || is_it(spec.y) || is_it(spec.value) || is_it(spec.lower) || is_it(spec.upper))) {
       return misused_text_numbers("plots", column_sql(name), *values);
     }
   }
@@ -93,10 +98,19 @@ Result<AdmittedQuery> admit_query(Transaction& transaction, const std::string& s
   }
   if (!worker) worker.emplace(TRY(transaction.lease_worker(timeout)));
   Caveats own_caveats;
+  for (const QuerySource& source : sources) {
+    if (transaction.hides_cohort(*source.dataframe)) {
+      own_caveats.warn(fmt::format("The table {} hides the saved cohort of that name.",
+                                   quote(source.dataframe->name)));
+    }
+    if (!transaction.hides_saved(*source.dataframe)) continue;
+    own_caveats.warn(fmt::format("{} is the catalogue, and not the saved dataframe of that name.",
+                                 quote(source.dataframe->name)));
+  }
   if (inspection.has_unlisted_pivot_values) {
     ListedPivots listed = TRY(worker->ask(ListPivotValues{query}));
     query.sql = std::move(listed.sql);
-    own_caveats = Caveats(listed.caveats);
+    own_caveats.append(Caveats(listed.caveats));
   }
   std::vector<TracedColumn> text_numbers = TRY(check_text_numbers(*worker, query, sources));
   return AdmittedQuery{.worker = *std::move(worker),
@@ -152,19 +166,35 @@ Result<ResultFile> write_query(Transaction& transaction, const std::string& sql,
                     .caveats = std::move(caveats)};
 }
 
-Result<Picture> plot_query(Transaction& transaction, const std::string& sql, plot::Spec spec) {
+Result<Picture> plot_query(Transaction& transaction, const std::string& sql, plot::Spec spec,
+                           plot::Format format) {
   const Limits& limits = transaction.config().limits;
   AdmittedQuery admitted = TRY(admit_query(transaction, sql));
   TRY(check_axes(spec, admitted.text_numbers));
-  const TempPath file(TRY(transaction.folder()));
-  plot::Summary summary = TRY(admitted.worker.ask(
-      Draw{.query = std::move(admitted.query),
-           .spec = std::move(spec),
-           .max_points = limits.plot_points,
-           .output = {.path = file.path(), .max_bytes = limits.account_bytes}}));
-  std::string png = TRY(TRY(SourceFile::open(file.path(), "the plot")).read_text(0, SIZE_MAX));
-  return Picture{
-      .png = std::move(png), .summary = std::move(summary), .caveats = admitted.caveats()};
+  const TempPath png(TRY(transaction.folder()));
+  const TempPath svg(TRY(transaction.folder()));
+  Picture picture{.caveats = admitted.caveats()};
+  Draw request{.query = std::move(admitted.query),
+               .spec = std::move(spec),
+               .max_points = limits.plot_points,
+               .warnings = picture.caveats.warnings(),
+               .incomplete = picture.caveats.incomplete(),
+               .png = {.path = png.path(), .max_bytes = limits.account_bytes}};
+  if (format == plot::Format::svg)
+    request.svg = OutputFile{.path = svg.path(), .max_bytes = limits.account_bytes};
+  picture.summary = TRY(admitted.worker.ask(request));
+  picture.png = TRY(TRY(SourceFile::open(png.path(), "the plot")).read_text(0, SIZE_MAX));
+  if (request.svg)
+    picture.svg = TRY(TRY(SourceFile::open(svg.path(), "the plot")).read_text(0, SIZE_MAX));
+  return picture;
+}
+
+Result<plot::Format> picture_format(const std::string& filename) {
+  const std::string ending = to_lower(fs::path(filename).extension().native());
+  if (ending == ".png") return plot::Format::png;
+  if (ending == ".svg") return plot::Format::svg;
+  return fail(kInvalidFilename, "A plot is saved as PNG or SVG, so {} must end in .png or .svg.",
+              quote(filename));
 }
 
 }  // namespace labport::workspace

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "plot/chart.h"
+#include "plot/spec.h"
 #include "workspace/sql/inherited_caveats.h"
 #include "workspace/sql/messages.h"
 #include "workspace/transaction.h"
@@ -64,11 +64,15 @@ struct ResultFileLimits {
 
 struct Picture {
   std::string png;
+  std::optional<std::string> svg;  // If that format was asked for.
   plot::Summary summary;
   Caveats caveats;
 };
 
 [[nodiscard]] Result<Picture> plot_query(Transaction& transaction, const std::string& sql,
-                                         plot::Spec spec);
+                                         plot::Spec spec, plot::Format format);
+
+// By the name's ending, in any case. Fails with `invalid_filename`.
+[[nodiscard]] Result<plot::Format> picture_format(const std::string& filename);
 
 }  // namespace labport::workspace

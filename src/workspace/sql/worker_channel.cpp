@@ -12,6 +12,7 @@
 #include "base/json.h"
 #include "base/reasons.h"
 #include "db/reasons.h"
+#include "stats/reasons.h"
 #include "tables/reasons.h"
 #include "workspace/reasons.h"
 
@@ -28,11 +29,15 @@ constexpr std::array kReasons{kInvalidArguments,
                               db::kQueryFailed,
                               db::kOutOfMemory,
                               db::kSpillFull,
+                              stats::kCannotAnalyze,
+                              stats::kAnalysisTooLarge,
                               tables::kUnsupportedTable,
                               tables::kBadTable,
                               tables::kSheetNotFound,
                               tables::kTooManyColumns,
                               tables::kTableTooLarge,
+                              tables::kTooLargeForXlsx,
+                              kCannotExport,
                               kSqlRejected,
                               kWorkspaceFull,
                               kCannotPlot,

@@ -46,7 +46,13 @@ WorkerPool::Lease::~Lease() {
   if (worker_) pool_.give_back(std::move(worker_));
 }
 
-Result<json::value> WorkerPool::Lease::exchange(std::string_view name, json::value request) {
+void WorkerPool::Lease::restart_clock(std::chrono::milliseconds timeout) {
+  timeout_ = timeout;
+  deadline_ = Deadline::clock::now() + timeout;
+}
+
+Result<json::value> WorkerPool::Lease::exchange(std::string_view name, json::value request,
+                                                const OnProgress& on_progress) {
   const auto kill = [&] { worker_->kill(); };
   const std::stop_callback on_cancel(stop_, kill);
   const std::stop_callback on_close(worker_->folder().closed(), kill);
@@ -55,6 +61,11 @@ Result<json::value> WorkerPool::Lease::exchange(std::string_view name, json::val
   Result<json::value> reply = send_message(worker_->socket(), message).and_then([&] {
     return receive_message(worker_->socket(), deadline_);
   });
+  while (reply && reply->as_object().contains("stage")) {
+    const auto [stage, done, total] = from_json<ProgressMessage>(*std::move(reply));
+    if (on_progress) on_progress({.stage = stage, .done = done, .total = total});
+    reply = receive_message(worker_->socket(), deadline_);
+  }
   if (reply) {
     reply = from_reply(*std::move(reply));
     if (!reply && spoils_worker(reply.error())) kill();

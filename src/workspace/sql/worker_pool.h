@@ -34,13 +34,21 @@ class WorkerPool {
     ~Lease();
 
     // A stop, the end of the lease's time or the closing of the folder kills the worker at once.
+    // `on_progress` is called on this thread.
+    using OnProgress = std::function<void(const Progress&)>;
     template <class Request>
-    [[nodiscard]] Result<typename Request::Reply> ask(const Request& request) {
-      return from_json<typename Request::Reply>(TRY(exchange(Request::kName, to_json(request))));
+    [[nodiscard]] Result<typename Request::Reply> ask(const Request& request,
+                                                      const OnProgress& on_progress = {}) {
+      return from_json<typename Request::Reply>(
+          TRY(exchange(Request::kName, to_json(request), on_progress)));
     }
 
+    // The lease's time now ends after `timeout`. `on_progress` may call this.
+    void restart_clock(std::chrono::milliseconds timeout);
+
    private:
-    [[nodiscard]] Result<json::value> exchange(std::string_view name, json::value request);
+    [[nodiscard]] Result<json::value> exchange(std::string_view name, json::value request,
+                                               const OnProgress& on_progress);
 
     WorkerPool& pool_;
     FairLimiter::Permit permit_;

@@ -23,8 +23,16 @@ struct SqlColumn {
   std::string type;
 };
 
+// What a dataframe that was read from a project has besides.
+struct StoredInfo {
+  bool is_saved = false;  // By its user. Otherwise it was kept through a restart, and expires.
+  std::string note;
+  Time saved_at;
+};
+
 // A table in a Parquet file that never changes. The file lasts while anything holds this, so a
-// drop cannot take it from under a query. Only DataframeBuilder makes one.
+// drop cannot take it from under a query. DataframeBuilder makes one, and StoredDataframes
+// makes one again.
 struct Dataframe {
   std::string id;  // Unique, and unchanged by a rename.
   std::string name;
@@ -44,6 +52,9 @@ struct Dataframe {
   // copy is not listed, and is used only while the source is still this very object.
   std::optional<std::weak_ptr<const void>> cached_source;
 
+  std::optional<StoredInfo> stored;
+
+  [[nodiscard]] bool is_saved() const { return stored && stored->is_saved; }
   [[nodiscard]] bool has_expired() const { return expires_at <= Time::clock::now(); }
 
   // Whether something else, such as a cleaner of TMPDIR, has deleted the file.

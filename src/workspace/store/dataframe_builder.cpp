@@ -2,23 +2,49 @@
 
 #include <sys/stat.h>
 
+#include <future>
 #include <map>
 
 #include "base/crypto.h"
+#include "base/file_content.h"
 #include "base/scratch_file.h"
 #include "base/version.h"
 #include "workspace/reasons.h"
+#include "workspace/recipe/fingerprint.h"
 #include "workspace/sql/gate.h"
 #include "workspace/sql/queries.h"
+#include "workspace/store/export_mark.h"
 
 namespace labport::workspace {
 namespace {
 
-// A worker can reach nothing outside its folder, and a copy cannot change under it.
-Result<void> copy_into(const fs::path& directory, const SourceFile& file, const Work& work) {
+// A worker can reach nothing outside its folder, and a copy cannot change under it. Returns
+// the digest of the bytes, which costs next to nothing here.
+Result<std::string> copy_into(const fs::path& directory, const SourceFile& file, const Work& work) {
   if (::mkdir(directory.c_str(), 0700) != 0) return fail_errno("create a temporary directory");
   const ScratchFile out = TRY(ScratchFile::create(directory / "table"));
-  return copy_bytes(file, work, [&](std::string_view bytes) { return out.append(bytes); });
+  ContentHasher hasher;
+  TRY(copy_bytes(file, work, [&](std::string_view bytes) {
+    hasher.update(bytes);
+    return out.append(bytes);
+  }));
+  return hasher.finish();
+}
+
+Result<std::string> digest_of_spool(const fs::path& path, const std::vector<Column>& columns,
+                                    const Work& work) {
+  std::vector<std::string> names(columns.size());
+  std::ranges::transform(columns, names.begin(), &Column::name);
+  Fingerprinter hasher(names, Fingerprinter::Doubles::exact);
+  SpoolReader reader(TRY(SourceFile::open(path, "a temporary file")));
+  while (const auto row = TRY(reader.next())) {
+    TRY(work.check());
+    for (std::size_t i = 0; i < std::min(row->size(), names.size()); ++i) {
+      hasher.add_cell(i, (*row)[i]);
+    }
+    hasher.end_row();
+  }
+  return hasher.finish().digest;
 }
 
 // `caveats`, with the source's column names replaced by the dataframe's. One about a column that
@@ -53,6 +79,7 @@ struct DataframeBuilder::Parts {
   Name name;
   Caveats caveats;
   Origin origin;
+  std::string rows_digest;  // As in StepOutput.
 };
 
 Result<void> check_new_name(Transaction& transaction, const DataframeBuilder::Name& name) {
@@ -123,23 +150,37 @@ Result<DataframePtr> DataframeBuilder::add(Transaction& transaction, Parts parts
     parents.push_back(input->lineage);
   }
   const bool by_this_call = parts.origin.tool.empty();
+  StepOutput output{.rows_digest = std::move(parts.rows_digest)};
+  if (by_this_call) {
+    output.was_required = call.needs_dataframe;
+    for (const DataframePtr& made : transaction.made_) output.index += made->cached_source ? 0 : 1;
+  }
   dataframe.lineage = std::make_shared<const Lineage>(
       LineageStep{.dataframe = dataframe.name,
                   .tool = by_this_call ? call.tool : parts.origin.tool,
                   .arguments = by_this_call ? call.arguments() : std::move(parts.origin.arguments),
                   .inputs = std::move(parts.origin.inputs),
-                  .version = std::string(kVersion)},
+                  .version = std::string(kVersion),
+                  .output = {std::move(output)}},
       std::move(parents));
   return transaction.made_.emplace_back(std::make_shared<const Dataframe>(std::move(dataframe)));
 }
 
 Result<DataframePtr> DataframeBuilder::finish(const Caveats& caveats, Origin origin) {
   TRY(spool_.flush());
+  std::future<Result<std::string>> rows_digest;
+  if (std::ranges::any_of(origin.inputs, [](const auto& input) { return input.url.has_value(); })) {
+    // Beside the worker, which stores the rows on one thread.
+    rows_digest = std::async(std::launch::async, [this] {
+      return digest_of_spool(spool_file_.path(), spool_.columns(), transaction_.context().work);
+    });
+  }
   Parts parts = TRY(
       store(transaction_,
             SaveSpool{.path = spool_file_.path(), .columns = spool_.columns(), .naming = naming_}));
   parts.name = name_;
   parts.caveats = with_stored_names(caveats, parts.table);
+  if (rows_digest.valid()) parts.rows_digest = TRY(rows_digest.get());
   parts.origin = std::move(origin);
   return add(transaction_, std::move(parts));
 }
@@ -147,12 +188,14 @@ Result<DataframePtr> DataframeBuilder::finish(const Caveats& caveats, Origin ori
 Result<DataframePtr> DataframeBuilder::from_table(Transaction& transaction, const SourceFile& file,
                                                   tables::Options options, Name name) {
   TRY(check_new_name(transaction, name));
-  TRY(tables::format_of(file));
+  const bool has_own_guards = TRY(tables::format_of(file)) == tables::Format::delimited &&
+                              !options.strip_apostrophes.has_value() && is_export(file.path());
+  if (has_own_guards) options.strip_apostrophes = true;
   ScratchCharge copy = transaction.scratch_charge();
   TRY(copy.add(static_cast<std::int64_t>(file.stamp().size)));
   const TempPath directory(TRY(transaction.folder()));
   transaction.workers().warm_up(directory.folder());
-  TRY(copy_into(directory.path(), file, transaction.context().work));
+  std::string digest = TRY(copy_into(directory.path(), file, transaction.context().work));
   options.max_columns = static_cast<std::size_t>(transaction.config().limits.table_columns);
   options.max_unpacked_bytes = transaction.room();
   Parts parts = TRY(store(transaction, SaveTable{.directory = directory.path(),
@@ -160,12 +203,28 @@ Result<DataframePtr> DataframeBuilder::from_table(Transaction& transaction, cons
                                                  .options = std::move(options)}));
   parts.name = std::move(name);
   parts.caveats = with_stored_names(Caveats(parts.table.caveats), parts.table);
-  parts.origin = {.inputs = {LineageInput::of_file(file.name(), file.stamp())}};
-  if (transaction.context().tool.empty()) {
+  LineageInput input = LineageInput::of_file(file.name(), file.path(), file.stamp());
+  input.content.value = std::make_shared<const FileContent>(std::move(digest), file.path());
+  parts.origin = {.inputs = {std::move(input)}};
+  const CallContext& call = transaction.context();
+  if (call.tool.empty() || has_own_guards) {
     parts.origin.tool = "load_table";
-    parts.origin.arguments = {{"file", file.name()}};
+    parts.origin.arguments =
+        call.tool.empty() ? json::object{{"file", file.name()}} : call.arguments();
+    // A copy of the file is not marked as an export, and must replay all the same.
+    if (has_own_guards) parts.origin.arguments["strip_apostrophes"] = true;
   }
   return add(transaction, std::move(parts));
+}
+
+Result<DataframePtr> DataframeBuilder::from_written(Transaction& transaction, TempPath file,
+                                                    WrittenTable table, Name name, Caveats caveats,
+                                                    Origin origin) {
+  return add(transaction, {.file = std::move(file),
+                           .table = std::move(table),
+                           .name = std::move(name),
+                           .caveats = std::move(caveats),
+                           .origin = std::move(origin)});
 }
 
 Result<DataframePtr> DataframeBuilder::from_query(Transaction& transaction, const std::string& sql,

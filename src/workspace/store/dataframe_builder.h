@@ -23,6 +23,8 @@
 
 namespace labport::workspace {
 
+struct WrittenTable;
+
 // Where a dataframe's rows came from.
 struct Origin {
   std::vector<LineageInput> inputs;
@@ -63,6 +65,12 @@ class DataframeBuilder {
   // From a query, with the caveats and lineage of the dataframes that it reads.
   [[nodiscard]] static Result<DataframePtr> from_query(Transaction& transaction,
                                                        const std::string& sql, std::string name);
+
+  // From a file that a worker has written, in at most room() bytes.
+  [[nodiscard]] static Result<DataframePtr> from_written(Transaction& transaction, TempPath file,
+                                                         WrittenTable table, Name name,
+                                                         Caveats caveats, Origin origin);
+  [[nodiscard]] static std::int64_t room(Transaction& transaction) { return transaction.room(); }
 
  private:
   struct Parts;

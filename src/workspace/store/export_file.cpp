@@ -9,6 +9,7 @@
 #include "db/names.h"
 #include "workspace/reasons.h"
 #include "workspace/sql/queries.h"
+#include "workspace/store/export_mark.h"
 
 namespace labport::workspace {
 namespace {
@@ -25,15 +26,17 @@ Result<void> check_filename(std::string_view name) {
   return {};
 }
 
-std::string export_sql(const Dataframe& dataframe, const ExportRequest& request) {
-  if (request.sql) return *request.sql;
-  std::vector<std::string> columns = request.columns.value_or(names_of(dataframe.columns));
+ExportSource source_of(const DataframePtr& dataframe, const ExportRequest& request) {
+  if (request.sql) return {.sql = *request.sql};
+  std::vector<std::string> columns = request.columns.value_or(names_of(dataframe->columns));
   std::ranges::transform(columns, columns.begin(), db::sql_name);
-  return fmt::format("SELECT {} FROM {}", join(columns, ", "), db::sql_name(dataframe.name));
+  return {
+      .sql = fmt::format("SELECT {} FROM {}", join(columns, ", "), db::sql_name(dataframe->name)),
+      .whole = request.columns ? nullptr : dataframe};
 }
 
 Result<fs::path> export_directory(const Transaction& transaction) {
-  const std::optional<fs::path>& directory = transaction.config().export_directory;
+  const std::optional<fs::path>& directory = transaction.export_directory();
   if (!directory) return fail(kExportDirUnset, "No directory is set for exports.");
   return *directory;
 }
@@ -43,12 +46,15 @@ bool is_in_use(const fs::path& path) {
   return fs::exists(fs::symlink_status(path, ignored));
 }
 
-fs::path unused_name(const fs::path& directory, const Dataframe& dataframe, FileFormat format) {
+fs::path unused_name(const fs::path& directory, const Dataframe& dataframe,
+                     std::string_view ending) {
+  // A catalogue's or a cohort's name may hold anything.
   const std::string stem =
-      fmt::format("{}-{}", dataframe.name, Time::clock::to_time_t(Time::clock::now()));
-  fs::path path = directory / fmt::format("{}.{}", stem, enum_name(format));
+      fmt::format("{}-{}", check_filename(dataframe.name) ? dataframe.name : "export",
+                  Time::clock::to_time_t(Time::clock::now()));
+  fs::path path = directory / fmt::format("{}.{}", stem, ending);
   for (int i = 2; is_in_use(path); ++i) {
-    path = directory / fmt::format("{}-{}.{}", stem, i, enum_name(format));
+    path = directory / fmt::format("{}-{}.{}", stem, i, ending);
   }
   return path;
 }
@@ -56,7 +62,9 @@ fs::path unused_name(const fs::path& directory, const Dataframe& dataframe, File
 Result<void> copy_to_new_file(const SourceFile& from, const fs::path& to, const Work& work) {
   AtomicFile file = TRY(AtomicFile::create(to));
   TRY(copy_bytes(from, work, [&](std::string_view bytes) { return file.append(bytes); }));
-  return std::move(file).publish();
+  TRY(std::move(file).publish());
+  mark_as_export(to);
+  return {};
 }
 
 }  // namespace
@@ -65,7 +73,7 @@ Result<void> check_export_ending(const std::string& filename, std::string_view f
   // Each ending that promises a format, and that format where it has another name.
   static const std::map<std::string_view, std::string_view> promises{
       {".csv", {}},        {".parquet", {}}, {".pq", "parquet"}, {".json", {}}, {".jsonl", "json"},
-      {".ndjson", "json"}, {".tsv", {}},     {".tab", {}},       {".xls", {}},  {".xlsx", {}},
+      {".ndjson", "json"}, {".tsv", {}},     {".tab", "tsv"},    {".xls", {}},  {".xlsx", {}},
       {".xlsm", {}},       {".ods", {}},     {".gz", {}},        {".zip", {}},  {".toml", {}},
       {".mgf", {}},        {".vcf", {}},     {".png", {}},       {".svg", {}},  {".pdf", {}}};
   const auto promised = promises.find(to_lower(fs::path(filename).extension().native()));
@@ -90,17 +98,16 @@ Result<ExportedFile> export_file(Transaction& transaction, const ExportRequest& 
     return fail(kProjectionConflict, "`columns` and `sql` both say what to export.");
   }
   if (request.filename) {
-    TRY(check_export_ending(*request.filename, enum_name(request.format)));
+    TRY(check_export_ending(*request.filename, request.ending));
     // Only to spare the query: it is the copy that cannot replace a file.
     TRY(new_export_path(transaction, *request.filename));
   }
   const DataframePtr dataframe = TRY(transaction.find(request.dataframe, kDataframeNotFound));
-  ResultFile result =
-      TRY(write_query(transaction, export_sql(*dataframe, request), request.format));
+  ResultFile result = TRY(request.write(source_of(dataframe, request)));
   const SourceFile written = TRY(SourceFile::open(result.file.path(), "the export"));
   for (;;) {
     const fs::path path = request.filename ? directory / *request.filename
-                                           : unused_name(directory, *dataframe, request.format);
+                                           : unused_name(directory, *dataframe, request.ending);
     const Result<void> copied = copy_to_new_file(written, path, transaction.context().work);
     // Another export may take a generated name first.
     if (!copied && copied.error().is(kFileExists) && !request.filename) continue;
@@ -110,8 +117,21 @@ Result<ExportedFile> export_file(Transaction& transaction, const ExportRequest& 
                         .row_count = result.row_count,
                         .columns = std::move(result.columns),
                         .caveats = std::move(result.caveats),
-                        .dataframe_expires_at = dataframe->expires_at};
+                        .dataframe_expires_at = dataframe->is_saved()
+                                                    ? std::nullopt
+                                                    : std::optional(dataframe->expires_at)};
   }
+}
+
+std::optional<SourceFile> open_export(const Config& config, const std::string& name) {
+  if (!config.export_directory || name.contains('\0')) return std::nullopt;
+  std::error_code absent;
+  const fs::path path = fs::canonical(*config.export_directory / name, absent);
+  if (path.parent_path() != *config.export_directory || !is_export(path)) {
+    return std::nullopt;
+  }
+  Result<SourceFile> file = SourceFile::open(path, path.filename());
+  return file ? std::optional(*std::move(file)) : std::nullopt;
 }
 
 }  // namespace labport::workspace

@@ -1,17 +1,18 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "workspace/sql/messages.h"
-#include "workspace/transaction.h"
+#include "workspace/export/export_source.h"
 
 namespace labport::workspace {
 
 struct ExportRequest {
   std::string dataframe;
-  FileFormat format{};
+  std::string ending;  // Such as "csv".
+  std::function<Result<ResultFile>(const ExportSource&)> write;
   std::optional<std::string> filename;
   std::optional<std::vector<std::string>> columns;
   std::optional<std::string> sql;
@@ -23,7 +24,7 @@ struct ExportedFile {
   std::int64_t row_count = 0;
   std::vector<SqlColumn> columns;
   Caveats caveats;
-  Time dataframe_expires_at;
+  std::optional<Time> dataframe_expires_at;  // Nothing for a saved one.
 };
 
 // Fails with `invalid_filename` if the name's ending promises another format than `format`, such as
@@ -40,5 +41,9 @@ struct ExportedFile {
 // user's: labport never deletes or replaces it. A name that is in use fails with `file_exists`.
 [[nodiscard]] Result<ExportedFile> export_file(Transaction& transaction,
                                                const ExportRequest& request);
+
+// A file in the export directory that is marked as an export, by its name or its path. Nothing for
+// any other file there, which the operator has not offered for reading.
+[[nodiscard]] std::optional<SourceFile> open_export(const Config& config, const std::string& name);
 
 }  // namespace labport::workspace

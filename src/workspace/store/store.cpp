@@ -53,7 +53,7 @@ std::int64_t Store::room_left(const std::string& account) const {
   std::int64_t own = kOverheadBytes;
   std::int64_t all = kOverheadBytes;
   for (const OwnerDataframes& owner : owners_ | std::views::values) {
-    for (const ByName* dataframes : {&owner.named, &owner.source_caches}) {
+    for (const ByName* dataframes : {&owner.named, &owner.source_caches, &owner.stored_copies}) {
       for (const DataframePtr& dataframe : *dataframes | std::views::values) {
         const std::int64_t charge = disk_charge(*dataframe);
         all += charge;
@@ -94,12 +94,14 @@ Result<void> Store::publish(const Caller& caller, std::span<const DataframePtr> 
     room -= disk_charge(*dataframe);
     if (room < 0) return workspace_full();
     const auto taken = owner.named.find(to_lower(dataframe->name));
-    if (!dataframe->cached_source && taken != owner.named.end() && holds_its_name(taken->second)) {
+    const bool is_copy = dataframe->cached_source || dataframe->stored;
+    if (!is_copy && taken != owner.named.end() && holds_its_name(taken->second)) {
       return name_taken(dataframe->name);
     }
   }
   for (const DataframePtr& dataframe : dataframes) {
-    ByName& place = dataframe->cached_source ? owner.source_caches : owner.named;
+    ByName& copies = dataframe->stored ? owner.stored_copies : owner.source_caches;
+    ByName& place = dataframe->cached_source || dataframe->stored ? copies : owner.named;
     replaced.push_back(std::exchange(place[to_lower(dataframe->name)], dataframe));
   }
   return {};
@@ -121,6 +123,10 @@ DataframePtr Store::find(const std::string& owner, std::string_view name) {
 
 DataframePtr Store::find_source_cache(const std::string& owner, std::string_view name) {
   return find_in(&OwnerDataframes::source_caches, owner, name);
+}
+
+DataframePtr Store::find_stored_copy(const std::string& owner, std::string_view name) {
+  return find_in(&OwnerDataframes::stored_copies, owner, name);
 }
 
 std::vector<DataframePtr> Store::list(const std::string& owner) {
@@ -150,13 +156,22 @@ Result<void> Store::rename(const std::string& owner, Dataframe dataframe, std::s
   return {};
 }
 
+bool Store::drop(const std::string& owner, std::string_view name) {
+  return drop_in(&OwnerDataframes::named, owner, name);
+}
+
+void Store::drop_stored_copy(const std::string& owner, std::string_view name) {
+  drop_in(&OwnerDataframes::stored_copies, owner, name);
+}
+
 // These three free dataframes after the lock, since deleting a large file takes a while.
 
-bool Store::drop(const std::string& owner, std::string_view name) {
+bool Store::drop_in(ByName OwnerDataframes::* which, const std::string& owner,
+                    std::string_view name) {
   ByName::node_type dropped;
   const std::scoped_lock lock(mutex_);
   if (const auto entry = owners_.find(owner); entry != owners_.end()) {
-    dropped = entry->second.named.extract(to_lower(name));
+    dropped = (entry->second.*which).extract(to_lower(name));
   }
   return dropped && !dropped.mapped()->has_expired();
 }
@@ -174,7 +189,7 @@ void Store::sweep() {
   std::vector<DataframePtr> freed;
   const std::scoped_lock lock(mutex_);
   for (OwnerDataframes& owner : owners_ | std::views::values) {
-    for (ByName* dataframes : {&owner.named, &owner.source_caches}) {
+    for (ByName* dataframes : {&owner.named, &owner.source_caches, &owner.stored_copies}) {
       for (DataframePtr& dataframe : *dataframes | std::views::values) {
         if (dataframe->has_expired()) freed.push_back(std::move(dataframe));
       }

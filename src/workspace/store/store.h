@@ -41,7 +41,11 @@ class Store {
   // The same for a dataframe that has `cached_source`.
   [[nodiscard]] DataframePtr find_source_cache(const std::string& owner, std::string_view name);
 
-  // Oldest first, without cached sources and lost ones.
+  // The same for the copy of a dataframe that a project holds.
+  [[nodiscard]] DataframePtr find_stored_copy(const std::string& owner, std::string_view name);
+  void drop_stored_copy(const std::string& owner, std::string_view name);
+
+  // Oldest first, without cached sources, stored copies and lost ones.
   [[nodiscard]] std::vector<DataframePtr> list(const std::string& owner);
 
   // `to` may be a name that SQL has to quote.
@@ -63,11 +67,13 @@ class Store {
     std::shared_ptr<OwnerFolder> folder;
     ByName named;
     ByName source_caches;
+    ByName stored_copies;
   };
 
   [[nodiscard]] DataframePtr find_in(ByName OwnerDataframes::* which, const std::string& owner,
                                      std::string_view name);
 
+  bool drop_in(ByName OwnerDataframes::* which, const std::string& owner, std::string_view name);
   // Needs mutex_.
   [[nodiscard]] std::int64_t room_left(const std::string& account) const;
 

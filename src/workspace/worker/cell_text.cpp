@@ -5,6 +5,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "tables/formula_guard.h"
 #include "workspace/sql/worker_channel.h"
 
 namespace labport::workspace {
@@ -40,13 +41,6 @@ json::value plain_json(const Cell& cell) {
         }
       },
       cell);
-}
-
-// Some spreadsheets trim a cell before they look at it.
-bool could_be_formula(std::string_view text) {
-  const std::string_view core = trim(text);
-  return !core.empty() && std::string_view("=+-@").contains(core.front()) && core != "-" &&
-         core != "+" && !parse_finite(core);
 }
 
 }  // namespace
@@ -99,7 +93,7 @@ Result<void> append_json(const Cell& cell, TypeFamily family, std::string& out) 
   return {};
 }
 
-bool append_csv(const Cell& cell, std::string& out) {
+bool append_csv(const Cell& cell, char separator, std::string& out) {
   const auto* text = std::get_if<std::string_view>(&cell);
   if (text == nullptr) {
     if (const auto* real = std::get_if<double>(&cell)) out += fmt::to_string(*real);
@@ -107,10 +101,14 @@ bool append_csv(const Cell& cell, std::string& out) {
     if (const auto* flag = std::get_if<bool>(&cell)) out += fmt::to_string(*flag);
     return false;
   }
-  const bool guarded = could_be_formula(*text);
-  // Semicolons and tabs too: where those separate cells, a formula could follow one.
-  const bool quoted =
-      guarded || text->empty() || text->find_first_of(",;\t\"\r\n") != std::string_view::npos;
+  const bool guarded = tables::needs_formula_guard(*text);
+  // Spreadsheets also split a CSV at semicolons or tabs, and a formula could follow one. Tools such
+  // as cut know no quotes, so a TSV has them for its commas only where that danger is real.
+  const bool may_split =
+      text->find_first_of(",;") != std::string_view::npos &&
+      (separator == ',' || text->find_first_of("=+-@") != std::string_view::npos);
+  const bool quoted = guarded || may_split || text->empty() ||
+                      text->find_first_of("\t\"\r\n") != std::string_view::npos;
   if (quoted) out += guarded ? "\"'" : "\"";
   for (const char c : *text) out.append(c == '"' ? 2 : 1, c);
   if (quoted) out += '"';

@@ -31,6 +31,6 @@ enum class TypeFamily : std::uint8_t {
 
 // NULL is nothing, and empty text is "". Text that a spreadsheet would run as a formula gets an
 // apostrophe before it, and true is returned.
-bool append_csv(const Cell& cell, std::string& out);
+bool append_csv(const Cell& cell, char separator, std::string& out);
 
 }  // namespace labport::workspace

@@ -1,51 +1,16 @@
 // The requests that give a query's rows, inline or in a file.
-#include <algorithm>
-
 #include "base/json.h"
 #include "base/scratch_file.h"
 #include "base/text.h"
 #include "db/names.h"
 #include "workspace/sql/gate.h"
-#include "workspace/worker/cell_text.h"
 #include "workspace/worker/handlers.h"
+#include "workspace/worker/readable_rows.h"
 
 namespace labport::workspace {
 namespace {
 
 constexpr std::size_t kBufferBytes = 1 << 18;
-
-// A column in a type that db::Rows can read.
-std::string readable(const BoundQuery& plan, std::size_t index) {
-  const SqlColumn& column = plan.columns[index];
-  std::string cell = fmt::format("c{}", index);
-  switch (family_of(column.type)) {
-    case TypeFamily::boolean:
-      return cell;
-    case TypeFamily::small_integer:
-    case TypeFamily::big_integer:
-      return cell + "::BIGINT";
-    case TypeFamily::real:
-      // Widened directly, the FLOAT 0.1 would show as 0.10000000149011612.
-      return column.type == "FLOAT" ? cell + "::VARCHAR::DOUBLE" : cell;
-    case TypeFamily::nested:
-      return fmt::format("to_json({}::{})::VARCHAR", cell, plan.json_types[index]);
-    default:
-      return cell + "::VARCHAR";
-  }
-}
-
-Result<db::Rows> run(Engine& engine, BoundQuery& plan) {
-  if (plan.plain) return plan.plain->run();
-  std::vector<std::string> list(plan.columns.size());
-  for (std::size_t i = 0; i < list.size(); ++i) list[i] = readable(plan, i);
-  return engine.database().query(fmt::format("SELECT {} FROM {}", join(list, ", "), plan.source));
-}
-
-std::vector<TypeFamily> families_of(const std::vector<SqlColumn>& columns) {
-  std::vector<TypeFamily> families(columns.size());
-  std::ranges::transform(columns, families.begin(), family_of, &SqlColumn::type);
-  return families;
-}
 
 // Turns rows into the text of one format.
 class TextTable {
@@ -57,13 +22,13 @@ class TextTable {
       keys_.push_back(to_text(json::value(column.name)) + ':');
       header.emplace_back(std::string_view(column.name));
     }
-    if (format == FileFormat::csv) add_csv(header);
+    if (is_delimited()) add_csv(header);
     if (format == FileFormat::json_array) text += '[';
   }
 
   Result<void> add(std::span<const Cell> row) {
     ++rows;
-    if (format_ == FileFormat::csv) {
+    if (is_delimited()) {
       add_csv(row);
       return {};
     }
@@ -85,12 +50,17 @@ class TextTable {
   std::int64_t guarded_cells = 0;
 
  private:
+  [[nodiscard]] bool is_delimited() const {
+    return format_ == FileFormat::csv || format_ == FileFormat::tsv;
+  }
+
   void add_csv(std::span<const Cell> row) {
+    const char separator = format_ == FileFormat::tsv ? '\t' : ',';
     // Readers skip an empty line, which would lose the row.
     if (row.size() == 1 && std::holds_alternative<std::monostate>(row.front())) text += "\"\"";
     for (const Cell& cell : row) {
-      if (append_csv(cell, text)) ++guarded_cells;
-      text += &cell == &row.back() ? '\n' : ',';
+      if (append_csv(cell, separator, text)) ++guarded_cells;
+      text += &cell == &row.back() ? '\n' : separator;
     }
   }
 
@@ -102,7 +72,7 @@ class TextTable {
 Result<WrittenTable> write_text(Engine& engine, BoundQuery plan, const WriteFile& request) {
   const ScratchFile out = TRY(ScratchFile::create(request.output.path));
   TextTable table(request.format, plan.columns);
-  db::Rows rows = TRY(run(engine, plan));
+  db::Rows rows = TRY(readable_rows(engine, plan));
   while (table.rows < request.max_rows && TRY(rows.next())) {
     TRY(table.add(rows.row()));
     if (table.text.size() < kBufferBytes) continue;
@@ -116,7 +86,7 @@ Result<WrittenTable> write_text(Engine& engine, BoundQuery plan, const WriteFile
     written.caveats.push_back(
         {.text =
              fmt::format("{} cell(s) of text got a leading apostrophe, so that no spreadsheet runs "
-                         "them as formulas. JSON and Parquet keep text as it is.",
+                         "them as formulas. xlsx, JSON and Parquet keep text as it is.",
                          table.guarded_cells)});
   }
   return written;
@@ -160,7 +130,7 @@ Result<Describe::Reply> handle(Engine& engine, const Describe& request) {
 Result<RowPage> handle(Engine& engine, const Fetch& request) {
   BoundQuery plan = TRY(engine.plan(request.query));
   const std::vector<TypeFamily> families = families_of(plan.columns);
-  db::Rows rows = TRY(run(engine, plan));
+  db::Rows rows = TRY(readable_rows(engine, plan));
   RowPage page{.columns = std::move(plan.columns)};
   std::int64_t room = request.max_bytes;
   while (room >= 0 && page.row_count < request.max_rows && TRY(rows.next())) {

@@ -7,6 +7,7 @@
 #include "tables/plain_csv.h"
 #include "tables/reasons.h"
 #include "tables/vcf.h"
+#include "tables/workbook/exported_workbook.h"
 #include "workspace/store/spool.h"
 #include "workspace/worker/handlers.h"
 
@@ -71,10 +72,14 @@ Result<WrittenTable> save_plain_csv(Engine& engine, const SourceFile& file,
   return written;
 }
 
-Result<WrittenTable> save_vcf(Engine& engine, const SourceFile& file, const SaveTable& request) {
+// For a format whose reader gives typed rows.
+using ReadRows = Result<Caveats> (*)(const SourceFile&, const tables::Options&, RowSink&);
+
+Result<WrittenTable> save_rows(Engine& engine, const SourceFile& file, const SaveTable& request,
+                               ReadRows read) {
   const fs::path path = fs::path(request.directory) / "rows";
   SpoolWriter spool(path, ScratchCharge(request.output.max_bytes));
-  const Caveats caveats = TRY(tables::read_vcf(file, request.options, spool));
+  const Caveats caveats = TRY(read(file, request.options, spool));
   TRY(spool.flush());
   WrittenTable written = TRY(handle(
       engine, SaveSpool{.path = path, .columns = spool.columns(), .output = request.output}));
@@ -126,7 +131,11 @@ Result<WrittenTable> handle(Engine& engine, const SaveTable& request) {
   const SourceFile file = TRY(SourceFile::open(directory / "table", request.name));
   const auto blame_file = [&](Error error) { return as_bad_table(std::move(error), file); };
   const tables::Format format = TRY(tables::format_of(file));
-  if (format == tables::Format::vcf) return save_vcf(engine, file, request);
+  if (format == tables::Format::vcf) return save_rows(engine, file, request, tables::read_vcf);
+  if (format == tables::Format::workbook && tables::is_exported_workbook(file, request.options)) {
+    return save_rows(engine, file, request, tables::read_exported_workbook)
+        .transform_error(blame_file);
+  }
   if (format == tables::Format::parquet) {
     return save_parquet(engine, file, request).transform_error(blame_file);
   }

@@ -7,6 +7,7 @@
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
+#include <mutex>
 #include <thread>
 
 #include "base/catching.h"
@@ -103,14 +104,35 @@ Result<void> serve_all() {
     json::value message = TRY(receive_message(kSocket, std::nullopt));
     TRY(send_message(kSocket, to_reply(catching([&]() -> Result<json::value> {
                        if (!engine) return std::unexpected(engine.error());
-                       return dispatch<Inspect, ListPivotValues, TraceTextNumbers, Describe, Fetch,
-                                       SaveQuery, SaveSpool, SaveTable, WriteFile, Draw>(
+                       return dispatch<Analyze, Inspect, ListPivotValues, TraceTextNumbers,
+                                       Describe, Fetch, SaveQuery, SaveSpool, SaveTable, WriteFile,
+                                       WriteWorkbook, IdentifyTable, ListSpectra, Draw>(
                            *engine, *message.as_object().begin());
                      }))));
   }
 }
 
 }  // namespace
+
+Work work_reporting_to_server() {
+  struct LastSent {
+    std::mutex mutex;  // Guards the rest, and the socket.
+    std::string stage;
+    Deadline time;
+  };
+  return {.on_progress = [last = std::make_shared<LastSent>()](const Progress& progress) {
+    constexpr std::chrono::milliseconds kLeastInterval{50};
+    const std::scoped_lock lock(last->mutex);
+    const Deadline now = Deadline::clock::now();
+    if (progress.stage == last->stage && now - last->time < kLeastInterval) return;
+    last->stage = progress.stage;
+    last->time = now;
+    // It fails only if the server has gone, which ends this process.
+    std::ignore = send_message(
+        kSocket, to_json(ProgressMessage{
+                     .stage = last->stage, .done = progress.done, .total = progress.total}));
+  }};
+}
 
 void run_worker() {
   close_inherited_files();

@@ -43,7 +43,10 @@ def test_advice_can_be_followed_at_a_shell(tmp_path):
     ("tool", "lines"),
     [
         ("load_peaks", ["mz (list of number)", "ppm (number, default 10"]),
-        ("dataframe_export", ["format (csv | parquet | json, required)"]),
+        (
+            "dataframe_export",
+            ["format (csv | parquet | json | tsv | xlsx | mgf | recipe, required)"],
+        ),
         ("execute_query", ["catalogueId (string, required)"]),
         ("brapi_submit_observations", ["      observationUnitDbId (string"]),
     ],

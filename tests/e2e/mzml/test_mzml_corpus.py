@@ -4,7 +4,9 @@ import json
 import math
 
 import pytest
+from cached_runs import identities
 from harness import SHARED
+from harness import run as shell
 from runs import Run
 
 EXPECTED_PATH = SHARED / "data" / "mzml" / "expected.json"
@@ -15,9 +17,24 @@ def near(value):
     return value if value is None else pytest.approx(value, rel=1e-9, abs=1e-12)
 
 
-@pytest.fixture
-def public(corpus, start):
-    server = start("mzml", "--root", corpus)
+@pytest.fixture(scope="module")
+def warm_home(corpus, tmp_path_factory):
+    """A cache that has every readable file's indexes, none of which a test may find wanting."""
+    home = tmp_path_factory.mktemp("home")
+    shell("index", "--data", corpus, env={"XDG_CACHE_HOME": home})
+    built = identities(home)
+    assert len(built) == 2 * sum(not one.get("error_expected") for one in EXPECTED.values())
+    yield home
+    assert identities(home) == built
+
+
+@pytest.fixture(params=["no cache", "warm cache"])
+def public(request, corpus, start):
+    if request.param == "no cache":
+        server = start("mzml", "--root", corpus)
+    else:
+        home = request.getfixturevalue("warm_home")
+        server = start("serve", "--data", corpus, env={"XDG_CACHE_HOME": home})
     return lambda name: Run(server, name)
 
 

@@ -42,6 +42,7 @@ def catalogue_calls(id, field):
     yield "get_catalogue_fields", one
     yield "build_sqon", one | {"clauses": [clause], "combination": "and"}
     yield "execute_query", one | {"sqon": EVERYTHING}
+    yield "save_cohort", one | {"name": f"all of {id}", "sqon": EVERYTHING}
     yield "suggest_values", one | {"fieldName": field}
 
 
@@ -77,6 +78,22 @@ def dataframe_calls(barley):
     }
 
 
+def analysis_calls():
+    """One for each analysis. tests/e2e/analysis checks the caveats and lineage of their tables."""
+    numbers = "SELECT range AS n, range % 2 AS two, range % 7 AS seven FROM range(1000)"
+    return {
+        "analyze_trial": {"sql": numbers, "value": "n", "genotype": "seven", "by": "two"},
+        "analyze_markers": {
+            "sql": "SELECT range % 10 line, range // 10 marker, range % 3 dosage FROM range(1000)"
+        },
+        "analyze_survival": {"sql": numbers, "time": "n", "event": "two", "group": "seven"},
+        "compare_groups": {"sql": numbers, "group": "n"},
+        "analyze_pedigree": {
+            "sql": "SELECT range + 1 line, range parent1, 0 parent2 FROM range(99)"
+        },
+    }
+
+
 def calls_by_tool(server, barley):
     runs = sorted(f"mzml/{path.name}" for path in (DATA / "mzml").glob("*.mzML*"))
     runs.remove("mzml/thermo_truncated.mzML")
@@ -90,6 +107,7 @@ def calls_by_tool(server, barley):
         yield tool, {}
     for tool, arguments in dataframe_calls(barley).items():
         yield tool, {key: value for key, value in arguments.items() if key != "loadLimit"}
+    yield from analysis_calls().items()
     unit = barley.tables["observationunits"][0]
     study, line = {"studyDbId": unit["studyDbId"]}, {"germplasmDbId": unit["germplasmDbId"]}
     row = {"observationUnitDbId": "u1", "observationVariableDbId": "yield", "value": "1"}
@@ -106,6 +124,7 @@ def calls_by_tool(server, barley):
         ("dataframe_query", {"sql": "FROM all_runs_spectra"}),
         ("dataframe_query", {"sql": "FROM argo"}),
         ("dataframe_plot", {"sql": "FROM all_runs", "kind": "bar", "x": "file"}),
+        ("dataframe_save", {"dataframe": "all_runs", "name": "kept"}),
         ("dataframe_describe", {}),
         ("dataframe_describe", {"dataframe": "argo"}),
         ("dataframe_export", {"dataframe": "laml", "format": "json"}),
@@ -165,7 +184,8 @@ def handle_keys(tool):
 
 def test_every_dataframe_passes_on_its_caveats_and_lineage(everything, barley):
     calls = dataframe_calls(barley)
-    assert set(calls) == {name for name, tool in everything.tools.items() if handle_keys(tool)}
+    makers = {name for name, tool in everything.tools.items() if handle_keys(tool)}
+    assert set(calls) == makers - set(analysis_calls())
     whole = ("brapi_walk_pedigree", calls["brapi_walk_pedigree"] | {"whole": True})
     unseen = {(tool, key) for tool in calls for key in handle_keys(everything.tools[tool])}
     for tool, arguments in [*calls.items(), whole]:

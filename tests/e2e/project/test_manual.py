@@ -45,9 +45,15 @@ def commands():
     """Those that need a server of the reader's own, or stay to serve HTTP, have other tests."""
     for page in PAGES:
         for block in re.findall(r"(?s)```sh\n(.*?)```", page.read_text()):
-            for line in re.findall(r"(?m)^(?:build/release/)?(labport .*(?:\n .*)*)", block):
-                if not re.search(r"--http|://|\$LAB|^labport arranger", line):
-                    yield pytest.param(line, id=f"{page.stem}: {line[:50]}")
+            lines = re.findall(r"(?m)^(?:build/release/)?(labport .*(?:\n .*)*)", block)
+            lines = [
+                one
+                for one in lines
+                if not re.search(r"--http|^labport ui|://|\$LAB|^labport (arranger|ui)", one)
+            ]
+            # A line may build on those before it in its block.
+            if lines:
+                yield pytest.param("\n".join(lines), id=f"{page.stem}: {lines[0][:50]}")
 
 
 @pytest.mark.parametrize("command", list(commands()))
@@ -58,7 +64,7 @@ def test_a_command_that_the_manual_shows_works(command, tmp_path):
     (tmp_path / "samples.csv").write_text("file,group,condition\nrun.mzML,a,control\n")
     (tmp_path / "donors.csv").write_text("id,age,sex\nd1,61,female\nd2,45,male\n")
     done = subprocess.run(
-        ["/bin/sh", "-c", command],
+        ["/bin/sh", "-ec", command],
         cwd=tmp_path,
         env=environment({"PATH": f"{BUILD}:/usr/bin:/bin"}),
         input="",

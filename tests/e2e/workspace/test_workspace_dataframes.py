@@ -124,10 +124,9 @@ def test_a_kept_result_is_whole_in_order_and_what_was_shown(lab):
     assert "Drawn" in lab.fails("dataframe_not_found", "dataframe_describe", dataframe="other")
 
 
-def test_drop_and_export_are_offered_only_when_turned_on(lab, open_lab, tmp_path):
-    gated = {"dataframe_drop", "dataframe_export"}
-    assert not gated & set(lab.tools)
-    assert gated < set(open_lab(BRAPI_CANVAS_DROP_ENABLED="true", BRAPI_EXPORT_DIR=tmp_path).tools)
+def test_export_is_offered_only_with_a_folder(lab, open_lab, tmp_path):
+    assert "dataframe_export" not in lab.tools
+    assert "dataframe_export" in open_lab(BRAPI_EXPORT_DIR=tmp_path).tools
 
 
 def test_start_up_makes_no_worker_or_folder_and_loads_no_duckdb(open_lab):

@@ -112,7 +112,7 @@ def test_only_its_owner_can_list_or_read_an_export(listen, start, tmp_path, outp
 
 
 def test_a_plot_s_ending_is_honoured_or_refused(tmp_path):
-    refused = run("sql", "SELECT 1 AS x, 2 AS y", "--plot", "x.svg", cwd=tmp_path)
+    refused = run("sql", "SELECT 1 AS x, 2 AS y", "--plot", "x.pdf", cwd=tmp_path)
     assert refused.returncode == 2 and ".png" in refused.stderr and not list(tmp_path.iterdir())
     assert run("sql", "SELECT 1 AS x, 2 AS y", "--plot", "x.PNG", cwd=tmp_path).returncode == 0
     assert (tmp_path / "x.PNG").read_bytes().startswith(b"\x89PNG")

@@ -1,4 +1,4 @@
-"""Runs each command of docs/questions.md on a synthetic batch with planted faults."""
+"""Runs the questions about a batch in docs/questions.md, on synthetic runs with planted faults."""
 
 import re
 import shlex
@@ -128,8 +128,8 @@ ANSWERS = {
     "Does a DIA scheme have gaps?": [[["leaf_c.mzML", 450, 452]]],
 }
 
-PAGE = (REPOSITORY / "docs" / "questions.md").read_text()
-SECTIONS = dict(section.split("\n", 1) for section in PAGE.split("\n## ")[1:])
+PAGE = (REPOSITORY / "docs" / "questions.md").read_text().split("\n## ")[1]
+SECTIONS = dict(section.split("\n", 1) for section in PAGE.split("\n### ")[1:])
 
 
 def write_batch(folder):

@@ -74,7 +74,8 @@ def test_no_large_size_is_advertised_yet_it_is_checked(start, tmp_path):
 
 def test_the_instructions_fit_what_hosts_keep(start, tmp_path):
     instructions = start("serve", "--demo", "--output-dir", tmp_path).hello["instructions"]
-    assert len(instructions) <= 2000 and "join" in instructions
+    assert len(instructions) <= 2000
+    assert all(word in instructions for word in ("join", "analyze_trial", "dataframe_save"))
 
 
 def test_empty_optional_text_is_absent(lab):

@@ -175,6 +175,42 @@ std::vector<catalogue::Bucket> numbered_values(int count) {
   return values;
 }
 
+// Any SQON, or one whose meaning depends on where it stands: with a pivot, or with no conditions.
+json::object any_cohort() {
+  const auto on_visits = [] { return any_condition({"visits.kind", "visits.dose"}).leaf(); };
+  const int kind = below(6);
+  if (kind > 1) return any_sqon(2);
+  json::object group{{"op", one_of({"and", "or", "not"})}, {"content", json::array()}};
+  if (kind == 0) return group;
+  group["content"] = json::array{on_visits(), on_visits()};
+  group["pivot"] = "visits";
+  return group;
+}
+
+RC_GTEST_PROP(SavedCohorts, CombineAsSetsOfDocuments, ()) {
+  std::map<std::string, json::object> cohorts;
+  std::vector<json::object> clauses;
+  std::map<std::int64_t, std::size_t> clauses_passed;
+  for (int count = 1 + below(3); count > 0; --count) {
+    const std::string name = std::to_string(count);
+    const bool negate = below(3) == 0;
+    const Ids members = ids_found(search_for(cohorts[name] = any_cohort()));
+    clauses.push_back({{"cohort", name}, {"negate", negate}});
+    for (const std::int64_t id : ids_where([](const json::object&) { return true; })) {
+      clauses_passed[id] += std::ranges::contains(members, id) != negate ? 1 : 0;
+    }
+  }
+  const bool all = below(2) == 0;
+  const auto built = value_of(
+      catalogue::build_sqon({.combination = all ? Op::and_group : Op::or_group,
+                             .clauses = clauses,
+                             .cohorts = [&](const std::string& name) { return cohorts.at(name); }},
+                            synthetic_index(), {}, {}));
+  RC_ASSERT(ids_found(search_for(built.sqon)) == ids_where([&](const json::object& document) {
+              return clauses_passed[document.at("id").as_int64()] >= (all ? clauses.size() : 1);
+            }));
+}
+
 TEST(NearestValues, RankEqualThenPrefixThenPartThenFewestEdits) {
   const std::vector<catalogue::Bucket> values{{.key = "liver"},     {.key = "lnug"},
                                               {.key = "left lung"}, {.key = "Lung lobe"},

@@ -7,7 +7,7 @@
 #include <cmath>
 
 #include "base/dates.h"
-#include "catalogue/embedded/postings.h"
+#include "catalogue/embedded/inverted_index.h"
 #include "catalogue/pattern.h"
 #include "support/results.h"
 

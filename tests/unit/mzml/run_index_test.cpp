@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
+#include "mzml/cached/run_index_entry.h"
 #include "mzml/generators.h"
 #include "mzml/index/index_cache.h"
 #include "mzml/index/summary.h"
@@ -84,6 +85,34 @@ RC_GTEST_PROP(RunIndex, ReadsASpectrumAlikeInAKnownLayoutAndInEitherScope, ()) {
 }
 
 constexpr std::string_view kEmptyRun = "<mzML><run/></mzML>";
+
+RC_GTEST_PROP(RunIndexEntry, GivesBackTheIndexThatWasStoredInEitherScope, ()) {
+  const Folder folder;
+  const SourceFile file = folder.write("run", any_run(any_in(0, 8)));
+  const cache::Cache disk(folder.path(), cache::kDefaultBytes);
+  const auto read = [&](const ReadOptions& options, mzml::IndexScope scope, bool& was_built) {
+    const Work work{.on_progress = [&](const Progress& /*progress*/) { was_built = true; }};
+    const auto index =
+        value_of(mzml::RunIndexEntry::read_or_build(disk, file, options, work, scope)).index;
+    std::string text = to_text(to_json(value_of(mzml::summarize(*index, {}))));
+    for (std::size_t i = 0; i < index->spectra().size(); ++i) {
+      const mzml::RecordLocation& location = index->spectra()[i].location;
+      text += fmt::format("\n{} {} {} {}", location.id, location.offset, location.length,
+                          index->find(mzml::RecordKind::spectrum, location.id).at(0));
+      if (scope == mzml::IndexScope::tables) text += spelt_out(index->acquisition(i));
+    }
+    return text + to_text(to_json(index->caveats().warnings())) +
+           to_text(to_json(index->acquisition_flaws().caveats({}).warnings()));
+  };
+  bool was_built = false;
+  const std::string for_search = read(any_tuning(), mzml::IndexScope::search, was_built);
+  RC_ASSERT(std::exchange(was_built, false));
+  const std::string for_tables = read(any_tuning(), mzml::IndexScope::tables, was_built);
+  RC_ASSERT(std::exchange(was_built, false));
+  RC_ASSERT(read({}, mzml::IndexScope::search, was_built) == for_search);
+  RC_ASSERT(read({}, mzml::IndexScope::tables, was_built) == for_tables);
+  RC_ASSERT(!was_built);
+}
 
 TEST(IndexCache, DropsTheLeastRecentlyUsed) {
   const Folder folder;

@@ -111,11 +111,12 @@ RC_GTEST_PROP(Reduce, EachColumnKeepsItsLowestAndHighest, (const std::vector<int
 RC_GTEST_PROP(Reduce, EachBinCountsTheValuesFromItsLowerEdge, ()) {
   const auto tenths =
       *rc::gen::nonEmpty(rc::gen::container<std::vector<int>>(rc::gen::inRange(-50, 50)));
-  plot::Data data{.series = {{}}};
-  for (const int value : tenths) data.series[0].points.push_back({.x = value / 10.0});
+  plot::Data data{.panels = {{.series = {{}}}}};
+  std::vector<plot::Point>& points = data.panels[0].series[0].points;
+  for (const int value : tenths) points.push_back({.x = value / 10.0});
   const double width = plot::replace_with_histogram_bins(data);
   double total = 0;
-  for (const plot::Point& bar : data.series[0].points) {
+  for (const plot::Point& bar : points) {
     // In thousandths, where the edges are exact.
     const auto low = std::lround((bar.x - (width / 2)) * 1000);
     const auto high = std::lround((bar.x + (width / 2)) * 1000);

@@ -1,10 +1,8 @@
-#include "catalogue/embedded/postings.h"
+#include "catalogue/embedded/index_builder.h"
 
 #include <algorithm>
 #include <atomic>
-#include <bit>
 #include <boost/unordered/unordered_flat_map.hpp>
-#include <cstring>
 #include <numeric>
 #include <ranges>
 #include <set>
@@ -20,9 +18,7 @@
 namespace labport::catalogue {
 namespace {
 
-static_assert(std::endian::native == std::endian::little);
 constexpr std::size_t kMostUnmapped = 10;
-constexpr std::uint64_t kSignBit = std::uint64_t{1} << 63U;
 
 template <class Value>
 using ByKey = boost::unordered_flat_map<std::string, Value, KeyHash, std::equal_to<>>;
@@ -64,7 +60,8 @@ struct BatchPostings {
   ByKey<std::uint32_t> codes;
   std::vector<std::pair<std::uint32_t, EntryId>> values;
   std::vector<EntryId> wordless;
-  NestedEntries level;
+  std::vector<EntryId> parents;  // These two are as in NestedEntries.
+  std::vector<EntryId> documents;
   bool had_list = false;
   bool had_copies = false;
   std::string_view coercion;  // How some value was changed to fit the type.
@@ -103,7 +100,7 @@ class DocumentBatch {
 
   [[nodiscard]] EntryId size_of(const Field* level) const {
     if (level == nullptr) return documents_;
-    return part(*level) == nullptr ? 0 : static_cast<EntryId>(part(*level)->level.parents.size());
+    return part(*level) == nullptr ? 0 : static_cast<EntryId>(part(*level)->parents.size());
   }
 
   std::set<std::string> unmapped;  // Some of the keys that the mapping lacks.
@@ -146,7 +143,7 @@ class DocumentBatch {
                   quote(scalar_text(value)));
     }
     if (field.kind == FieldKind::nested) {
-      NestedEntries& level = part_for(field).level;
+      BatchPostings& level = part_for(field);
       level.parents.push_back(size_of(field.level) - 1);
       level.documents.push_back(documents_ - 1);
     }
@@ -198,30 +195,34 @@ std::vector<std::pair<BatchPostings*, EntryId>> parts_of(const std::vector<Docum
   return parts;
 }
 
-NestedEntries join_level(const std::vector<DocumentBatch>& batches, const Field& field) {
-  NestedEntries whole;
+FieldArrays join_level(const std::vector<DocumentBatch>& batches, const Field& field) {
+  FieldArrays whole;
   for (const auto& [part, first] : parts_of(batches, field, field.level)) {
-    for (const EntryId parent : part->level.parents) whole.parents.push_back(first + parent);
+    for (const EntryId parent : part->parents) whole.parents.push_back(first + parent);
   }
+  if (field.level == nullptr) return whole;
   for (const auto& [part, first] : parts_of(batches, field, nullptr)) {
-    for (const EntryId one : part->level.documents) whole.documents.push_back(first + one);
+    for (const EntryId one : part->documents) whole.documents.push_back(first + one);
   }
   return whole;
 }
 
-Postings join_postings(const std::vector<DocumentBatch>& batches, const Field& field) {
+FieldArrays join_postings(const std::vector<DocumentBatch>& batches, const Field& field) {
   const auto parts = parts_of(batches, field, field.level);
   boost::unordered_flat_map<std::string_view, std::uint32_t> places;
   for (const BatchPostings* part : parts | std::views::keys) {
     for (const std::string& key : part->codes | std::views::keys) places.emplace(key, 0);
   }
-  Postings whole;
-  whole.keys.reserve(places.size());
-  for (const std::string_view key : places | std::views::keys) whole.keys.emplace_back(key);
-  std::ranges::sort(whole.keys);
-  for (std::uint32_t place = 0; const std::string& key : whole.keys) places[key] = place++;
+  auto keys = places | std::views::keys | std::ranges::to<std::vector>();
+  std::ranges::sort(keys);
+  FieldArrays whole{.key_starts = {0}};
+  for (std::uint32_t place = 0; const std::string_view key : keys) {
+    places[key] = place++;
+    whole.key_bytes.insert(whole.key_bytes.end(), key.begin(), key.end());
+    whole.key_starts.push_back(whole.key_bytes.size());
+  }
 
-  whole.starts.resize(whole.keys.size() + 1);
+  whole.starts.resize(keys.size() + 1);
   for (BatchPostings* part : parts | std::views::keys) {
     std::vector<std::uint32_t> place_of_code(part->codes.size());
     for (const auto& [key, code] : part->codes) place_of_code[code] = places[key];
@@ -229,7 +230,7 @@ Postings join_postings(const std::vector<DocumentBatch>& batches, const Field& f
   }
   std::partial_sum(whole.starts.begin(), whole.starts.end(), whole.starts.begin());
   whole.entries.resize(whole.starts.back());
-  std::vector<std::size_t> next = whole.starts;
+  std::vector<std::uint64_t> next = whole.starts;
   for (const auto& [part, first] : parts) {
     for (const auto& [place, entry] : std::exchange(part->values, {})) {
       whole.entries[next[place]++] = first + entry;
@@ -267,56 +268,9 @@ Caveats mapping_mismatches(const std::vector<DocumentBatch>& batches, const Sche
 
 }  // namespace
 
-std::string key_of_rank(std::int64_t rank) {
-  const auto bytes = std::bit_cast<std::array<char, sizeof rank>>(
-      std::byteswap(static_cast<std::uint64_t>(rank) ^ kSignBit));
-  return {bytes.begin(), bytes.end()};
-}
-
-std::int64_t rank_of_key(std::string_view key) {
-  std::uint64_t bits = 0;
-  std::memcpy(&bits, key.data(), std::min(key.size(), sizeof bits));
-  return static_cast<std::int64_t>(std::byteswap(bits) ^ kSignBit);
-}
-
-std::size_t Postings::first_not_less(std::string_view key) const {
-  return static_cast<std::size_t>(std::ranges::lower_bound(keys, key, std::less()) - keys.begin());
-}
-
-bool Postings::has(std::string_view key) const {
-  return std::ranges::binary_search(keys, key, std::less());
-}
-
-Result<void> check_searchable(const Field& field) {
-  const auto refuse = [&](std::string_view what) {
-    return fail(kUnsupportedQuery,
-                "{} has {}, which needs OpenSearch: use `labport catalogue push`.", field.name,
-                what);
-  };
-  if (field.kind == FieldKind::other) return refuse("the type " + field.type);
-  if (field.options.contains("normalizer")) return refuse("a normalizer");
-  if (string_at(field.options, "analyzer").value_or("standard") != "standard") {
-    return refuse("an analyzer of its own");
-  }
-  const std::string_view formats = string_at(field.options, "format").value_or("");
-  for (const auto part : std::views::split(formats, std::string_view("||"))) {
-    std::string_view format(part);
-    if (format.starts_with("strict_")) format.remove_prefix(std::string_view("strict_").size());
-    if (!format.starts_with("date") && !format.starts_with("epoch_") &&
-        !format.starts_with("yyyy-MM-dd") && !format.starts_with("uuuu-MM-dd") &&
-        format != "yyyy" && format != "yyyy-MM" && !format.starts_with("year")) {
-      return refuse(fmt::format("the date format {}", format));
-    }
-  }
-  for (const Field* at = &field; at != nullptr; at = at->parent) {
-    if (member(at->options, "enabled") != false) continue;
-    return fail(kUnsupportedQuery, "The mapping leaves {} out of the index.", at->name);
-  }
-  return {};
-}
-
-Result<InvertedIndex> index_documents(const DocumentFile& documents, const Schema& schema,
-                                      const Work& work) {
+Result<std::shared_ptr<const MemoryIndex>> MemoryIndex::build(DocumentFile documents,
+                                                              const Schema& schema,
+                                                              const Work& work) {
   const std::vector<FieldPlan> plans = plan_fields(schema);
   std::vector<DocumentBatch> batches;
   while (batches.size() < documents.batch_count()) batches.emplace_back(plans);
@@ -328,22 +282,39 @@ Result<InvertedIndex> index_documents(const DocumentFile& documents, const Schem
   }));
 
   const std::size_t fields = schema.fields().size();
-  InvertedIndex index{.document_count = documents.size(),
-                      .postings = std::vector<Postings>(fields),
-                      .levels = std::vector<NestedEntries>(fields)};
+  std::vector<FieldArrays> arrays(fields);
   TRY(parallel_for(fields, worker_threads(), [&](std::size_t i) -> Result<void> {
     const Field& field = schema.fields()[i];
-    if (field.kind == FieldKind::nested) index.levels[i] = join_level(batches, field);
-    if (!field.is_container()) index.postings[i] = join_postings(batches, field);
+    if (field.kind == FieldKind::nested) arrays[i] = join_level(batches, field);
+    if (!field.is_container()) arrays[i] = join_postings(batches, field);
     return work.check();
   }));
+  auto index = std::make_shared<MemoryIndex>(std::move(documents), std::move(arrays));
   for (const Field& field : schema.fields()) {
-    index.holds_lists.push_back(std::ranges::any_of(
+    index->holds_lists.push_back(std::ranges::any_of(
         parts_of(batches, field, nullptr),
         [](const auto& one) { return one.first->had_list || one.first->had_copies; }));
   }
-  index.caveats = mapping_mismatches(batches, schema);
+  index->caveats = index->documents().caveats;
+  index->caveats.append(mapping_mismatches(batches, schema));
   return index;
+}
+
+MemoryIndex::MemoryIndex(DocumentFile documents, std::vector<FieldArrays> fields)
+    : documents_(std::move(documents)), fields_(std::move(fields)) {
+  std::vector<NestedEntries> levels;
+  levels.reserve(fields_.size());
+  for (const FieldArrays& arrays : fields_) levels.emplace_back(arrays.parents, arrays.documents);
+  set_levels(std::move(levels));
+}
+
+Result<Postings> MemoryIndex::postings(const Field& field, const Work& /*work*/) const {
+  const FieldArrays& arrays = arrays_of(field);
+  return Postings{.key_bytes = arrays.key_bytes,
+                  .key_starts = arrays.key_starts,
+                  .starts = arrays.starts,
+                  .entries = arrays.entries,
+                  .wordless = arrays.wordless};
 }
 
 }  // namespace labport::catalogue
