@@ -5,6 +5,7 @@ import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,12 @@ REPOSITORY = Path(__file__).resolve().parents[1]
 LABPORT = Path(os.environ.pop("LABPORT_BUILD", REPOSITORY / "build" / "release")) / "labport"
 SHARED = Path(os.environ.pop("LABPORT_SHARED", REPOSITORY.parent / "shared"))
 INPUTS = Path(os.environ.pop("LABPORT_BENCH_DIR", REPOSITORY / "build" / "bench"))
+# An earlier labport, to compare start-up with. Without one, those rows are left out.
+BASELINE = os.environ.pop("LABPORT_BENCH_BASELINE", None)
+
+# Work is measured uncached unless it uses cache_in(), and never touches the user's own folders.
+HOME = tempfile.TemporaryDirectory(prefix="bench-home-")
+os.environ.update(XDG_CACHE_HOME=HOME.name, XDG_DATA_HOME=HOME.name, LABPORT_CACHE_BYTES="0")
 
 Command = Sequence[str | Path]
 
@@ -59,10 +66,15 @@ def describe_machine() -> str:
     return f"{len(os.sched_getaffinity(0))} cores of {model}; warm page cache; medians."
 
 
-def wall_time(command: Command) -> float:
+def cache_in(home: str) -> dict[str, str]:
+    """The environment of a labport that has its cache on, under `home`."""
+    return os.environ | {"XDG_CACHE_HOME": home, "LABPORT_CACHE_BYTES": "10737418240"}
+
+
+def wall_time(command: Command, env: dict[str, str] | None = None) -> float:
     """Seconds from a process's start to its successful end."""
     began = time.perf_counter()
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, env=env)
     return time.perf_counter() - began
 
 

@@ -21,9 +21,9 @@ TARGETS = [
 ]
 
 
-def select_peaks(path: Path) -> Iterator[tuple[float, float, float]]:
+def select_peaks(path: Path, wanted: list[float] = TARGETS) -> Iterator[tuple[float, float, float]]:
     """The time, m/z and intensity of each MS1 peak in a window. It decodes no other spectra."""
-    targets = np.array(TARGETS)
+    targets = np.array(wanted)
     tolerances = targets * PPM / 1e6
     # Naming a vocabulary that pymzml ships keeps it from looking for one online.
     with pymzml.run.Reader(str(path), obo_version="4.1.79") as run:
