@@ -1,6 +1,7 @@
 #include "db/database.h"
 
 #include <chrono>
+#include <limits>
 #include <thread>
 
 #include "base/reasons.h"
@@ -38,9 +39,19 @@ struct ChunkColumn {
     return static_cast<const T*>(data)[row];
   }
 
+  [[nodiscard]] bool is_null(idx_t row) const {
+    return validity != nullptr && ((validity[row / 64] >> (row % 64)) & 1U) == 0;
+  }
+
+  [[nodiscard]] std::string_view text(idx_t row) const {
+    const auto& stored = value<duckdb_string_t>(row).value;
+    const bool inlined = stored.inlined.length <= sizeof(stored.inlined.inlined);
+    return {inlined ? stored.inlined.inlined : stored.pointer.ptr, stored.inlined.length};
+  }
+
   // In place, since copying a variant that was only just written stalls the processor.
   void read(idx_t row, Cell& cell) const {
-    if (validity != nullptr && ((validity[row / 64] >> (row % 64)) & 1U) == 0) {
+    if (is_null(row)) {
       cell.emplace<0>();
     } else if (type == DUCKDB_TYPE_BOOLEAN) {
       cell.emplace<bool>(value<bool>(row));
@@ -51,10 +62,7 @@ struct ChunkColumn {
     } else if (type == DUCKDB_TYPE_DOUBLE) {
       cell.emplace<double>(value<double>(row));
     } else {
-      const auto& text = value<duckdb_string_t>(row).value;
-      const bool inlined = text.inlined.length <= sizeof(text.inlined.inlined);
-      cell.emplace<std::string_view>(inlined ? text.inlined.inlined : text.pointer.ptr,
-                                     text.inlined.length);
+      cell.emplace<std::string_view>(text(row));
     }
   }
 };
@@ -114,6 +122,30 @@ Result<bool> Rows::next() {
 }
 
 std::span<const Cell> Rows::row() const { return state_->row; }
+
+Result<std::size_t> Rows::next_chunk() {
+  while (TRY(state_->fetch()) && state_->size == 0) {
+  }
+  if (state_->size > 0) TRY(state_->point_at_chunk());
+  return state_->used = state_->size;
+}
+
+void Rows::read_column(std::size_t column, std::vector<double>& cells) const {
+  const ChunkColumn source = state_->vectors.at(column);
+  cells.resize(state_->size);
+  for (idx_t row = 0; row < cells.size(); ++row) {
+    cells[row] =
+        source.is_null(row) ? std::numeric_limits<double>::quiet_NaN() : source.value<double>(row);
+  }
+}
+
+void Rows::read_column(std::size_t column, std::vector<std::string_view>& cells) const {
+  const ChunkColumn source = state_->vectors.at(column);
+  cells.resize(state_->size);
+  for (idx_t row = 0; row < cells.size(); ++row) {
+    cells[row] = source.is_null(row) ? std::string_view() : source.text(row);
+  }
+}
 
 Result<std::uint64_t> Rows::skip_rest() {
   std::uint64_t count = state_->size - state_->used;

@@ -39,6 +39,15 @@ class Rows {
   // Valid until the next call of next().
   [[nodiscard]] std::span<const Cell> row() const;
 
+  // In place of next(), for reading many rows quickly: moves to the next chunk of rows, and gives
+  // their number, which is 0 after the last.
+  [[nodiscard]] Result<std::size_t> next_chunk();
+
+  // Each fills `cells` with a column of that chunk, which must be DOUBLE or VARCHAR to match. NULL
+  // is NaN or "". The texts are valid until the next chunk.
+  void read_column(std::size_t column, std::vector<double>& cells) const;
+  void read_column(std::size_t column, std::vector<std::string_view>& cells) const;
+
   // Runs the query to its end, and counts the rows that next() has not reached.
   [[nodiscard]] Result<std::uint64_t> skip_rest();
 

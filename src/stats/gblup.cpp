@@ -14,6 +14,8 @@ namespace {
 
 using Vector = std::vector<double>;
 
+constexpr std::size_t kLinesAtOnce = 512;
+
 double dot(const Vector& left, const Vector& right) {
   return std::inner_product(left.begin(), left.end(), right.begin(), 0.0);
 }
@@ -36,25 +38,23 @@ Vector symmetric_product(const double* lower, std::size_t step, const Vector& va
 // The notation is that of reml.h.
 class GenomicModel {
  public:
-  GenomicModel(const GenomicRelationships& g, const Vector& y) : g_(g), y_(y) {
-    storage_.reserve((y.size() + g.diagonal.size() + 1) * y.size());
-  }
+  GenomicModel(const GenomicRelationships& g, const Vector& y) : g_(g), y_(y) {}
 
   Result<std::optional<RemlPoint>> evaluate(const Variances& variances, const Work& work) {
     const std::size_t count = y_.size();
-    const MatrixView v = covariance(variances, 0);
+    const MatrixView v = covariance(variances);
     if (!factor_panel(v)) return std::nullopt;
     RemlPoint point{.deviance = static_cast<double>(count - 1) * std::log(2 * std::numbers::pi)};
     for (std::size_t i = 0; i < count; ++i) point.deviance += 2 * std::log(v[i, i]);
     TRY(invert_factored(v, work));
 
-    const Vector weights = symmetric_product(v.data, count, Vector(count, 1));
-    const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
-    mean_ = dot(weights, y_) / total;
+    weights_ = symmetric_product(v.data, count, Vector(count, 1));
+    const double total = std::accumulate(weights_.begin(), weights_.end(), 0.0);
+    mean_ = dot(weights_, y_) / total;
     point.traces = {0, 0};
     for (std::size_t j = 0; j < count; ++j) {
       for (std::size_t i = j; i < count; ++i) {
-        v[i, j] -= weights[i] * weights[j] / total;  // Which makes it P.
+        v[i, j] -= weights_[i] * weights_[j] / total;  // Which makes it P.
         point.traces[0] += (i == j ? 1 : 2) * v[i, j] * g_.at(i, j);
       }
       point.traces[1] += v[j, j];
@@ -71,42 +71,65 @@ class GenomicModel {
 
   // At the variances last evaluated. For a line's relationships r with the phenotyped, its GBLUP is
   // Vg r'Py, and its error variance is its own variance less Vg^2 r'Pr.
-  Result<GblupFit> predict(const Variances& variances, double scale) {
-    const std::size_t count = y_.size();
+  Result<GblupFit> predict(const Variances& variances, double scale, const Work& work) {
     const std::size_t lines = g_.diagonal.size();
+    const double genetic = variances[0];
     GblupFit fit{.mean = scale * mean_, .gblup = Vector(lines), .pev = Vector(lines)};
-    const MatrixView panel = covariance(variances, lines + 1);
-    const MatrixView below = panel.rows_from(count);
-    for (std::size_t j = 0; j < count; ++j) {
-      for (std::size_t i = 0; i < lines; ++i) {
-        below[i, j] = variances[0] * g_.at(i, j);
-        fit.gblup[i] += scale * below[i, j] * py_[j];
-      }
-      below[lines, j] = 1;
+    if (genetic == 0) return fit;
+    for (std::size_t j = 0; j < y_.size(); ++j) {
+      for (std::size_t i = 0; i < lines; ++i) fit.gblup[i] += g_.at(i, j) * py_[j];
     }
-    if (!factor_panel(panel))
-      return fail(kCannotAnalyze, "The genomic model's equations are singular.");
-    Vector squares(lines + 1);
-    Vector with_ones(lines + 1);
-    for (std::size_t j = 0; j < count; ++j) {
-      for (std::size_t i = 0; i <= lines; ++i) {
-        squares[i] += below[i, j] * below[i, j];
-        with_ones[i] += below[i, j] * below[lines, j];
-      }
-    }
-    for (std::size_t i = 0; i < lines; ++i) {
-      const double explained = squares[i] - (with_ones[i] * with_ones[i] / squares[lines]);
-      fit.pev[i] = scale * scale * std::max(0.0, (variances[0] * g_.diagonal[i]) - explained);
-    }
+    find_phenotyped_errors(variances, fit.pev);
+    TRY(find_other_errors(genetic, fit.pev, work));
+    for (double& value : fit.gblup) value *= scale * genetic;
+    for (double& error : fit.pev) error = scale * scale * std::max(0.0, error);
     return fit;
   }
 
  private:
-  // V, with rows to spare. The rows of G sum to 0, so V would be singular without a residual. A
-  // constant added to it prevents that, and changes neither P nor the likelihood.
-  MatrixView covariance(const Variances& variances, std::size_t more_rows) {
+  [[nodiscard]] MatrixView p() { return MatrixView::of(storage_.data(), y_.size(), y_.size()); }
+
+  // For these lines Vg r is a column of V less the residual, so r'Pr needs only P's diagonal.
+  void find_phenotyped_errors(const Variances& variances, Vector& errors) {
+    const double residual = variances[1];
+    const double total = std::accumulate(weights_.begin(), weights_.end(), 0.0);
+    const double shared = residual + (1 / total) - (variances[0] / static_cast<double>(y_.size()));
+    for (std::size_t i = 0; i < y_.size(); ++i) {
+      errors[i] = shared - (2 * residual * weights_[i] / total) - (residual * residual * p()[i, i]);
+    }
+  }
+
+  Result<void> find_other_errors(double genetic, Vector& errors, const Work& work) {
     const std::size_t count = y_.size();
-    const MatrixView v = zero_matrix(storage_, count + more_rows, count);
+    if (errors.size() == count) return {};
+    const MatrixView whole = p();
+    for (std::size_t j = 0; j < count; ++j) {
+      for (std::size_t i = 0; i < j; ++i) whole[i, j] = whole[j, i];
+    }
+    Vector r_storage;
+    Vector pr_storage;
+    for (std::size_t first = count; first < errors.size(); first += kLinesAtOnce) {
+      TRY(work.check());
+      const std::size_t width = std::min(kLinesAtOnce, errors.size() - first);
+      const MatrixView r = zero_matrix(r_storage, count, width);
+      const MatrixView pr = zero_matrix(pr_storage, count, width);
+      for (std::size_t i = 0; i < count; ++i) {
+        for (std::size_t k = 0; k < width; ++k) r[i, k] = genetic * g_.at(first + k, i);
+      }
+      add_product(pr, whole, r);
+      for (std::size_t k = 0; k < width; ++k) {
+        errors[first + k] = (genetic * g_.diagonal[first + k]) -
+                            std::inner_product(&r[0, k], &r[0, k] + count, &pr[0, k], 0.0);
+      }
+    }
+    return {};
+  }
+
+  // The rows of G sum to 0, so V would be singular without a residual. A constant added to it
+  // prevents that, and changes neither P nor the likelihood.
+  MatrixView covariance(const Variances& variances) {
+    const std::size_t count = y_.size();
+    const MatrixView v = zero_matrix(storage_, count, count);
     const double constant = 1 / static_cast<double>(count);
     for (std::size_t j = 0; j < count; ++j) {
       for (std::size_t i = j; i < count; ++i) v[i, j] = variances[0] * (g_.at(i, j) + constant);
@@ -117,15 +140,16 @@ class GenomicModel {
 
   const GenomicRelationships& g_;
   const Vector& y_;
-  Vector storage_;
+  Vector storage_;  // V, and then the lower triangle of P.
+  Vector weights_;  // inv(V) times ones.
   Vector py_;
   double mean_ = 0;
 };
 
 }  // namespace
 
-double gblup_bytes(std::size_t lines, std::size_t phenotyped) {
-  return static_cast<double>((phenotyped + lines + 1 + kPanelWidth) * phenotyped * sizeof(double));
+double gblup_bytes(std::size_t phenotyped) {
+  return static_cast<double>((phenotyped + (2 * kLinesAtOnce)) * phenotyped * sizeof(double));
 }
 
 Result<GblupFit> fit_gblup(const GenomicRelationships& g, std::span<const double> phenotypes,
@@ -150,7 +174,7 @@ Result<GblupFit> fit_gblup(const GenomicRelationships& g, std::span<const double
     return fail(kCannotAnalyze, "The {} lines with a phenotype do not differ in their markers.",
                 count);
   }
-  GblupFit fit = TRY(model.predict(found.variances, y.scale));
+  GblupFit fit = TRY(model.predict(found.variances, y.scale, work));
   fit.mean += y.means.front();
   fit.reml = in_units(found, y.scale, count - 1);
   return fit;

@@ -19,7 +19,7 @@ struct GblupFit {
 };
 
 // What fit_gblup allocates.
-[[nodiscard]] double gblup_bytes(std::size_t lines, std::size_t phenotyped);
+[[nodiscard]] double gblup_bytes(std::size_t phenotyped);
 
 // `phenotypes` are those of G's first lines, whose columns it must have. Time grows with the cube
 // of their number. What they cannot support is `cannot_analyze`.

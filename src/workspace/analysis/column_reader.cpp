@@ -4,6 +4,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <limits>
 #include <numeric>
+#include <ranges>
 
 #include "base/key_hash.h"
 #include "base/missing_marks.h"
@@ -16,37 +17,38 @@
 
 namespace labport::workspace {
 
+// One column of a query's result, a chunk at a time.
+struct ChunkedColumn {
+  std::size_t position = 0;
+  bool is_text = false;  // Which of the two below read() fills.
+  std::vector<std::string_view> texts;
+  std::vector<double> numbers;
+
+  void read(const db::Rows& rows) {
+    is_text ? rows.read_column(position, texts) : rows.read_column(position, numbers);
+  }
+};
+
 // Takes the cells of one column as numbers.
 template <class Number>
 class NumberCollector {
  public:
-  NumberCollector(std::string name, std::size_t position, std::vector<Number>& into)
-      : name_(std::move(name)), position_(position), into_(&into) {}
+  NumberCollector(std::string name, ChunkedColumn column, std::vector<Number>& into)
+      : name_(std::move(name)), column_(std::move(column)), into_(&into) {}
 
-  // False for text that is not a number. refusal() then says so.
-  bool add(std::span<const Cell> row) {
-    double value = std::numeric_limits<double>::quiet_NaN();
-    if (const auto* number = std::get_if<double>(&row[position_])) {
-      value = *number;
-    } else if (const auto* cell = std::get_if<std::string_view>(&row[position_])) {
-      const std::string_view text = trim(*cell);
-      const std::optional<double> parsed = parse_finite(text);
-      if (!parsed && !text.empty() && !is_missing_mark(text) && !is_portal_mark(text)) return false;
-      value = parsed.value_or(value);
+  Result<void> add_chunk(const db::Rows& rows) {
+    column_.read(rows);
+    if (column_.is_text) TRY(parse_texts());
+    for (double& value : column_.numbers) {
+      if (std::abs(value) > std::numeric_limits<Number>::max()) {
+        ++infinities_;
+        value = std::numeric_limits<double>::quiet_NaN();
+      }
     }
-    if (std::abs(value) > std::numeric_limits<Number>::max()) {
-      ++infinities_;
-      value = std::numeric_limits<double>::quiet_NaN();
-    }
-    into_->push_back(static_cast<Number>(value));
-    return true;
-  }
-
-  [[nodiscard]] std::unexpected<Error> refusal(std::span<const Cell> row) const {
-    return fail(stats::kCannotAnalyze,
-                "The column {0} must hold numbers, but has text such as {1}. In the query, give "
-                "such cells a value with CASE, or make them missing with TRY_CAST({2} AS DOUBLE).",
-                quote(name_), quote(std::get<std::string_view>(row[position_])), column_sql(name_));
+    into_->append_range(column_.numbers | std::views::transform([](double value) {
+                          return static_cast<Number>(value);
+                        }));
+    return {};
   }
 
   [[nodiscard]] std::size_t bytes() const { return into_->size() * sizeof(Number); }
@@ -59,8 +61,25 @@ class NumberCollector {
   }
 
  private:
+  Result<void> parse_texts() {
+    column_.numbers.clear();
+    for (const std::string_view cell : column_.texts) {
+      const std::string_view text = trim(cell);
+      const std::optional<double> parsed = parse_finite(text);
+      if (!parsed && !text.empty() && !is_missing_mark(text) && !is_portal_mark(text)) {
+        return fail(
+            stats::kCannotAnalyze,
+            "The column {0} must hold numbers, but has text such as {1}. In the query, give "
+            "such cells a value with CASE, or make them missing with TRY_CAST({2} AS DOUBLE).",
+            quote(name_), quote(cell), column_sql(name_));
+      }
+      column_.numbers.push_back(parsed.value_or(std::numeric_limits<double>::quiet_NaN()));
+    }
+    return {};
+  }
+
   std::string name_;
-  std::size_t position_;
+  ChunkedColumn column_;
   std::vector<Number>* into_;
   std::size_t infinities_ = 0;
 };
@@ -90,18 +109,17 @@ void warn_of_lookalikes(const std::string& column, std::span<const std::string> 
 // Takes the cells of one column as labels.
 class LabelCollector {
  public:
-  LabelCollector(std::string name, std::size_t position, Labels& into, LabelWarnings warnings)
-      : name_(std::move(name)), position_(position), into_(&into), warnings_(warnings) {}
+  LabelCollector(std::string name, ChunkedColumn column, Labels& into, LabelWarnings warnings)
+      : name_(std::move(name)), column_(std::move(column)), into_(&into), warnings_(warnings) {}
 
-  void add(std::span<const Cell> row) {
-    std::uint32_t code = Labels::kMissing;
-    if (const auto* text = std::get_if<std::string_view>(&row[position_])) {
-      code = code_of(*text);
-    } else if (const auto* number = std::get_if<double>(&row[position_])) {
+  void add_chunk(const db::Rows& rows) {
+    column_.read(rows);
+    for (const std::string_view text : column_.texts) into_->codes.push_back(code_of(text));
+    for (const double number : column_.numbers) {
       // Adding 0 makes -0 the same label as 0.
-      if (!std::isnan(*number)) code = code_of(fmt::to_string(*number + 0.0));
+      into_->codes.push_back(std::isnan(number) ? Labels::kMissing
+                                                : code_of(fmt::to_string(number + 0.0)));
     }
-    into_->codes.push_back(code);
   }
 
   [[nodiscard]] std::size_t bytes() const {
@@ -142,8 +160,10 @@ class LabelCollector {
     constexpr std::size_t kBytesPerName = 100;  // In the list and the map, beside its text.
     std::vector<std::string>& names = into_->names;
     // Long tables mostly repeat a label, or go through the labels in one order again and again.
-    for (const std::uint32_t guess : {last_, last_ + 1}) {
-      if (guess < names.size() && names[guess] == text) return last_ = guess;
+    for (const std::uint32_t step : {last_step_, 1 - last_step_}) {
+      if (last_ + step >= names.size() || names[last_ + step] != text) continue;
+      last_step_ = step;
+      return last_ += step;
     }
     if (const auto found = codes_.find(text); found != codes_.end()) return last_ = found->second;
     last_ = static_cast<std::uint32_t>(names.size());
@@ -153,11 +173,12 @@ class LabelCollector {
   }
 
   std::string name_;
-  std::size_t position_;
+  ChunkedColumn column_;
   Labels* into_;
   LabelWarnings warnings_;
   boost::unordered_flat_map<std::string, std::uint32_t, KeyHash, std::equal_to<>> codes_;
   std::uint32_t last_ = 0;
+  std::uint32_t last_step_ = 0;  // 0 or 1.
   std::size_t name_bytes_ = 0;
 };
 
@@ -208,11 +229,10 @@ struct ColumnReader::State {
   std::vector<NumberCollector<float>> floats;
   std::vector<LabelCollector> labels;
 
-  // Gives the column's position in a row.
-  std::size_t select(const SqlColumn& column, std::string_view cast) {
+  ChunkedColumn select(const SqlColumn& column, std::string_view cast) {
     selected.push_back(fmt::format("c{}{}", indexes.at(to_lower(column.name)), cast));
     columns_read.push_back(column);
-    return selected.size() - 1;
+    return {.position = selected.size() - 1, .is_text = cast == "::VARCHAR"};
   }
 
   [[nodiscard]] const TextNumbers* text_numbers_in(const std::string& name) const {
@@ -222,7 +242,7 @@ struct ColumnReader::State {
     return nullptr;
   }
 
-  Result<std::size_t> select_numbers(const SqlColumn& column) {
+  Result<ChunkedColumn> select_numbers(const SqlColumn& column) {
     // Read with a decimal point, 1.234 would pass for a number a thousand times too small.
     if (const TextNumbers* text = text_numbers_in(column.name);
         text != nullptr && text->decimal_comma) {
@@ -251,18 +271,12 @@ struct ColumnReader::State {
   }
 
   Result<std::size_t> collect(db::Rows rows) {
-    constexpr std::size_t kRowsPerCheck = 2048;
     std::size_t count = 0;
-    while (TRY(rows.next())) {
-      const std::span<const Cell> row = rows.row();
-      for (NumberCollector<double>& collector : doubles) {
-        if (!collector.add(row)) return collector.refusal(row);
-      }
-      for (NumberCollector<float>& collector : floats) {
-        if (!collector.add(row)) return collector.refusal(row);
-      }
-      for (LabelCollector& collector : labels) collector.add(row);
-      if (++count % kRowsPerCheck != 0) continue;
+    while (const std::size_t added = TRY(rows.next_chunk())) {
+      for (NumberCollector<double>& collector : doubles) TRY(collector.add_chunk(rows));
+      for (NumberCollector<float>& collector : floats) TRY(collector.add_chunk(rows));
+      for (LabelCollector& collector : labels) collector.add_chunk(rows);
+      count += added;
       TRY(context.require_memory(bytes(), fmt::format("The query's first {} rows", count)));
       context.work().report({.stage = kReadingStage, .done = count});
     }
@@ -325,16 +339,14 @@ Result<std::size_t> ColumnReader::count_source_ids(const IdColumnChoice& id_colu
 Result<void> ColumnReader::bind(std::string_view argument, const std::string& name,
                                 std::vector<double>& into) {
   const SqlColumn found = TRY(column(argument, name));
-  const std::size_t position = TRY(state_->select_numbers(found));
-  state_->doubles.emplace_back(found.name, position, into);
+  state_->doubles.emplace_back(found.name, TRY(state_->select_numbers(found)), into);
   return {};
 }
 
 Result<void> ColumnReader::bind(std::string_view argument, const std::string& name,
                                 std::vector<float>& into) {
   const SqlColumn found = TRY(column(argument, name));
-  const std::size_t position = TRY(state_->select_numbers(found));
-  state_->floats.emplace_back(found.name, position, into);
+  state_->floats.emplace_back(found.name, TRY(state_->select_numbers(found)), into);
   return {};
 }
 
@@ -351,8 +363,8 @@ Result<void> ColumnReader::bind(std::string_view argument, const std::string& na
   const bool has_fraction = family == TypeFamily::real ||
                             (found.type.starts_with("DECIMAL") && !found.type.ends_with(",0)"));
   const std::string_view as_number = found.type == "DOUBLE" ? "" : "::VARCHAR::DOUBLE";
-  const std::size_t position = state_->select(found, has_fraction ? as_number : "::VARCHAR");
-  state_->labels.emplace_back(found.name, position, into, warnings);
+  state_->labels.emplace_back(
+      found.name, state_->select(found, has_fraction ? as_number : "::VARCHAR"), into, warnings);
   return {};
 }
 

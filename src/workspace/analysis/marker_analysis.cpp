@@ -167,8 +167,7 @@ Result<MarkerSummary> analyze(AnalysisContext& context, const MarkerSpec& spec) 
 
   const LineOrder order = order_lines(lines, phenotypes.lines, paired.value_or(LineNumbers{}));
   TRY(context.require_memory(stats::relationship_bytes(lines, order.columns) +
-                                 stats::gblup_bytes(lines, phenotypes.lines.size()) -
-                                 calls.bytes_freed,
+                                 stats::gblup_bytes(phenotypes.lines.size()) - calls.bytes_freed,
                              fmt::format("Relating {} lines, {} of them with a phenotype,", lines,
                                          phenotypes.lines.size())));
   const stats::GenomicRelationships g = TRY(
