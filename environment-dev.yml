@@ -10,6 +10,7 @@ dependencies:
   - pyjwt=2.*
   - cryptography
   - prometheus_client=0.*
+  - opentelemetry-proto=1.*
   - wrk=4.2
   - zstandard=0.*
   - numpy=2.*

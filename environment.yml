@@ -21,6 +21,7 @@ dependencies:
   - libdeflate=1.26
   - libduckdb=1.5.1
   - libiconv=1.*
+  - libopentelemetry-cpp=1.27
   - libsqlite[version='3.*',build_number='>=100']  # These builds load no ICU, which slows a start.
   - libzip=1.*
   - nodejs=24.*  # It builds the page, and fetches the header that libduckdb lacks.

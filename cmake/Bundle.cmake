@@ -1,11 +1,11 @@
 # Runs at install time. Copies each library that `program` takes from the conda `environment`, and
 # the licences of their packages. Only the C library is left to the system.
 
-# DuckDB is loaded on demand, so the program does not name it.
+# DuckDB and the `telemetry` module are loaded on demand, so the program does not name them.
 set(duckdb ${environment}/lib/libduckdb.so)
 set(CMAKE_GET_RUNTIME_DEPENDENCIES_PLATFORM linux+elf)
 set(CMAKE_GET_RUNTIME_DEPENDENCIES_TOOL objdump)
-file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${program} MODULES ${duckdb}
+file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${program} MODULES ${duckdb} ${telemetry}
   RESOLVED_DEPENDENCIES_VAR libraries
   PRE_EXCLUDE_REGEXES "^(ld-linux|lib(c|m|dl|rt|pthread|resolv|util)\\.so)")
 

@@ -38,6 +38,7 @@ requirements:
     - libcurl 8.23.*
     - libdeflate 1.26.*
     - libiconv 1.*
+    - libopentelemetry-cpp 1.27.*
     - libsqlite 3.*
     - libzip 1.*
     - openssl 3.6.*

@@ -12,6 +12,7 @@
 #include "app/commands/ui_command.h"
 #include "app/setting_flags.h"
 #include "app/signals.h"
+#include "app/telemetry.h"
 #include "base/catching.h"
 #include "base/version.h"
 #include "plot/spec.h"
@@ -146,18 +147,25 @@ class CommandLine {
     return values;
   }
 
-  Result<Settings> resolved(const GivenValues& values) const {
+  Result<void> start_telemetry(const Settings& settings) {
+    if (settings.telemetry.is_on()) telemetry_ = TRY(Telemetry::start(settings));
+    return {};
+  }
+
+  Result<Settings> resolved(const GivenValues& values) {
     Settings settings = TRY(resolve_settings({.profile = surface_}, values));
     print_warnings(settings);
+    TRY(start_telemetry(settings));
     return settings;
   }
 
   Result<Settings> resolved() { return resolved(TRY(given())); }
 
-  Result<ExitStatus> serve(const std::stop_token& stop) const {
+  Result<ExitStatus> serve(const std::stop_token& stop) {
     const GivenValues values = TRY(gather_values(surface_, TRY(flags_.values())));
     const Result<Settings> settings = resolve_settings(
         {.profile = surface_, .may_serve_http = surface_ != ToolProfile::mzml}, values);
+    if (settings) TRY(start_telemetry(*settings));
     if (settings && settings->http) {
       // An HTTP server that starts names its files and warnings in its JSON log.
       Result<ExitStatus> status = run_server(*settings, stop);
@@ -316,7 +324,12 @@ class CommandLine {
     flags_.add_sources(add(program_, "doctor", "Check each source, and say what to fix",
                            "doctor --data runs/ --brapi lab=https://HOST/brapi/v2",
                            [this](const std::stop_token& stop) -> Result<ExitStatus> {
-                             return run_doctor(TRY(given()), stop);
+                             const GivenValues values = TRY(given());
+                             // The doctor itself reports settings that are wrong.
+                             if (const auto settings = resolve_settings({}, values)) {
+                               TRY(start_telemetry(*settings));
+                             }
+                             return run_doctor(values, stop);
                            }));
 
     CLI::App& config = add(program_, "config", "Print the entry that connects an assistant",
@@ -344,7 +357,8 @@ class CommandLine {
   SqlOptions sql_;
   SavedOptions saved_;
   AskOptions ask_;
-  std::optional<StopOnSignal> signals_;  // While a command runs.
+  std::optional<StopOnSignal> signals_;   // While a command runs.
+  std::unique_ptr<Telemetry> telemetry_;  // After signals_, so that a signal can cut its end short.
   ReplayOptions replay_;
   PushOptions push_;
   std::string host_;

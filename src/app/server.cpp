@@ -174,6 +174,7 @@ Result<void> Server::add_toolsets(const Settings& settings) {
 
 Result<std::unique_ptr<Server>> Server::create(Settings settings) {
   auto server = std::make_unique<Server>(settings);
+  TRY(server->runner_.log().add_file(settings.log));
   if (settings.demo) {
     TRY(server->sample_data_.emplace(TRY(SampleData::create())).add_to(settings));
     server->registry_.add_instructions(

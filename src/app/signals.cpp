@@ -4,11 +4,13 @@
 
 #include <cstdlib>
 
+#include "base/platform.h"
+
 namespace labport::app {
 namespace {
 
 // The destructor ends the waiting thread with this one, since any of the others may be ignored.
-int wake_signal() { return SIGRTMIN; }
+int wake_signal() { return platform::spare_signal(); }
 
 bool is_ignored(int signal) {
   struct sigaction action{};

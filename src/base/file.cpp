@@ -5,37 +5,18 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 
 #include "base/bytes.h"
+#include "base/platform.h"
 #include "base/reasons.h"
+#include "base/span.h"
 #include "base/text.h"
 
 namespace labport {
-namespace {
-
-FileStamp stamp_from(const struct stat& status) {
-  const auto nanoseconds = [](const timespec& time) {
-    return (std::int64_t{time.tv_sec} * 1'000'000'000) + time.tv_nsec;
-  };
-  return {.device = status.st_dev,
-          .inode = status.st_ino,
-          .size = static_cast<std::uint64_t>(status.st_size),
-          .modified_ns = nanoseconds(status.st_mtim),
-          .changed_ns = nanoseconds(status.st_ctim)};
-}
-
-}  // namespace
 
 Fd::~Fd() {
   if (descriptor_ >= 0) ::close(descriptor_);
-}
-
-Result<Pipe> Pipe::open() {
-  std::array<int, 2> ends{};
-  if (::pipe2(ends.data(), O_CLOEXEC) != 0) return fail_errno("create a pipe");
-  return Pipe{.read_end = Fd(ends[0]), .write_end = Fd(ends[1])};
 }
 
 Result<void> write_all(int descriptor, std::string_view bytes, std::string_view name) {
@@ -58,7 +39,7 @@ Result<FileStamp> FileStamp::of(const fs::path& path) {
   if (::stat(path.c_str(), &status) != 0) {
     return fail_errno(fmt::format("examine {}", quote(path.filename().native())));
   }
-  return stamp_from(status);
+  return platform::stamp_of(status);
 }
 
 std::string FileStamp::revision() const {
@@ -83,7 +64,7 @@ Result<SourceFile> SourceFile::open(const fs::path& path, std::string name) {
   }
   if (!S_ISREG(status.st_mode))
     return fail(kFileNotFound, "{} is not a regular file.", quote(name));
-  return SourceFile(std::move(descriptor), path, std::move(name), stamp_from(status));
+  return SourceFile(std::move(descriptor), path, std::move(name), platform::stamp_of(status));
 }
 
 Result<std::size_t> SourceFile::read_at(std::uint64_t offset, std::span<char> out) const {
@@ -117,12 +98,13 @@ Result<void> SourceFile::check_unchanged() const {
 
 Result<void> copy_bytes(const SourceFile& file, const Work& work,
                         const std::function<Result<void>(std::string_view)>& take) {
+  const trace::Span span = trace::Span::reading(work, "read file", file.stamp().size);
   Scratch scratch;
   const std::span<char> buffer = scratch.room(1 << 20);
   for (std::uint64_t offset = 0;;) {
     TRY(work.check());
-    const std::size_t size = TRY(file.read_at(offset, buffer));
-    if (size == 0) return file.check_unchanged();
+    const std::size_t size = TRY(span.noting(file.read_at(offset, buffer)));
+    if (size == 0) return span.noting(file.check_unchanged());
     TRY(take({buffer.data(), size}));
     offset += size;
     work.report({.stage = "copying", .done = offset, .total = file.stamp().size});

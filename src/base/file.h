@@ -40,9 +40,6 @@ class Fd {
 struct Pipe {
   Fd read_end;
   Fd write_end;
-
-  // Neither end survives into another program.
-  [[nodiscard]] static Result<Pipe> open();
 };
 
 // Writes every byte. `name` is for the error's message.

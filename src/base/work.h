@@ -1,4 +1,4 @@
-// How long work learns that it is no longer wanted, and says how far it has come.
+// How long work learns that it is no longer wanted, says how far it has come, and joins a trace.
 //
 // Workers call check() between units of work and pass its error up. A stop is a request: work that
 // has passed its last check finishes normally. Every member may be called from any thread.
@@ -8,6 +8,7 @@
 #include <condition_variable>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <stop_token>
@@ -19,6 +20,10 @@
 
 namespace labport {
 
+namespace trace {
+class RecordedSpan;
+}  // namespace trace
+
 struct Progress {
   std::string_view stage;
   std::uint64_t done = 0;  // Starts again from zero with each stage.
@@ -29,6 +34,7 @@ struct Work {
   std::stop_token stop;
   std::function<void(const Progress&)> on_progress;  // Optional. Must be thread-safe.
   std::string account;  // Whose share of a FairLimiter it uses: see Caller::account().
+  std::shared_ptr<const trace::RecordedSpan> span;  // The parent of its spans, if any: see span.h.
 
   [[nodiscard]] Result<void> check() const {
     if (stop.stop_requested()) return fail(kCancelled, "The call was cancelled.");
@@ -48,7 +54,7 @@ struct Work {
   }
 
   // The same work, for a part whose own progress would only be noise.
-  [[nodiscard]] Work silent() const { return {.stop = stop, .account = account}; }
+  [[nodiscard]] Work silent() const { return {.stop = stop, .account = account, .span = span}; }
 };
 
 }  // namespace labport

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "base/platform.h"
 #include "base/reasons.h"
 
 namespace labport::cache {
@@ -45,12 +46,7 @@ Entry::Entry(Fd file, fs::path path, const Trailer& trailer)
       path_(std::move(path)),
       trailer_(trailer),
       is_loaded_(blocks_in(trailer.body_bytes)) {
-  void* mapping = ::mmap(nullptr, trailer.body_bytes, PROT_READ | PROT_WRITE,
-                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (mapping == MAP_FAILED) return;
-  body_ = {static_cast<char*>(mapping), trailer.body_bytes};
-  // Otherwise the first use of a block could cost the clearing of 2 MiB.
-  ::madvise(mapping, body_.size(), MADV_NOHUGEPAGE);
+  body_ = platform::map_sparse_memory(trailer.body_bytes);
 }
 
 Entry::~Entry() {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/platform.h"
 #include "base/version.h"
 
 namespace labport::cache {
@@ -20,7 +21,7 @@ std::string digest_of(std::string_view text) {
 // Two builds of one version may read a source differently.
 const std::string& program_build() {
   static const std::string build = [] {
-    const FileStamp program = FileStamp::of("/proc/self/exe").value_or(FileStamp());
+    const FileStamp program = FileStamp::of(platform::program_path()).value_or(FileStamp());
     return fmt::format("{} {} {}", kVersion, program.size, program.modified_ns);
   }();
   return build;

@@ -3,6 +3,7 @@
 #include "base/catching.h"
 #include "base/dates.h"
 #include "base/json.h"
+#include "base/span.h"
 #include "base/text.h"
 #include "chat/history.h"
 #include "chat/numbers.h"
@@ -240,8 +241,12 @@ Turn Assistant::ask(Conversation& conversation, std::string question, const Call
                     const Listener& listener, const Work& work) const {
   Turn& turn = conversation.turns.emplace_back(std::move(question),
                                                iso_time(std::chrono::system_clock::now()));
-  Answering answering(settings_, *model_, *runner_, conversation, caller, listener, work);
+  const trace::Span span = trace::Span::within_or_root(work, "invoke_agent labport",
+                                                       {{"gen_ai.operation.name", "invoke_agent"}});
+  const Work traced = span.carried_by(work);
+  Answering answering(settings_, *model_, *runner_, conversation, caller, listener, traced);
   if (const Result<void> outcome = catching([&] { return answering.answer(); }); !outcome) {
+    span.fail(outcome.error().reason.id);
     turn.error = Failure::of(outcome.error());
     turn.answer.clear();
     std::erase_if(turn.rounds, [](const Round& round) { return round.calls.empty(); });

@@ -1,2 +1,2 @@
-labport_library(db HOT USES base NEEDS ${CMAKE_DL_LIBS})
+labport_library(db HOT USES base)
 target_include_directories(labport_db SYSTEM PRIVATE ${duckdb_INCLUDE_DIR})

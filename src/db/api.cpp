@@ -1,7 +1,6 @@
 #include "db/api.h"
 
-#include <dlfcn.h>
-
+#include "base/platform.h"
 #include "db/reasons.h"
 
 namespace labport::db {
@@ -9,19 +8,13 @@ namespace {
 
 template <class Function>
 Result<void> find(void* library, const char* name, Function& function) {
-  // NOLINTNEXTLINE(*-reinterpret-cast): POSIX guarantees this one.
-  function = reinterpret_cast<Function>(::dlsym(library, name));
+  function = platform::library_function<Function>(library, name);
   if (function == nullptr) return fail(kEngineMissing, "This libduckdb lacks {}.", name);
   return {};
 }
 
 Result<Api> open_library() {
-  // Never closed: its threads and allocator last as long as the process.
-  void* library = ::dlopen("libduckdb.so", RTLD_LAZY | RTLD_LOCAL);
-  if (library == nullptr) {
-    // NOLINTNEXTLINE(concurrency-mt-unsafe): the message belongs to this thread.
-    return fail(kEngineMissing, "Could not load DuckDB: {}.", ::dlerror());
-  }
+  void* library = TRY(platform::load_library("duckdb", kEngineMissing));
   Api functions;
 #define LABPORT_FIND(name) TRY(find(library, "duckdb_" #name, functions.name));
   LABPORT_DUCKDB_FUNCTIONS(LABPORT_FIND)

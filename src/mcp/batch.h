@@ -18,6 +18,8 @@ class BatchChannel final : public Channel {
   void send(const json::object& message) override { outer_->send(message); }
 
   bool log_call(const runtime::CallRecord& call) override { return outer_->log_call(call); }
+  [[nodiscard]] Peer peer() const override { return outer_->peer(); }
+  void note_trace(std::string_view trace_id) override { outer_->note_trace(trace_id); }
 
   void finish(std::optional<json::value> reply) override {
     const std::scoped_lock lock(mutex_);

@@ -1,11 +1,19 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
 
 #include "base/error.h"
 #include "runtime/call.h"
 
 namespace labport::mcp {
+
+// How a message came, for its span.
+struct Peer {
+  std::string_view transport = "pipe";  // Or "tcp".
+  std::string_view address;
+  std::string_view traceparent;  // Of the HTTP request.
+};
 
 // The way back to the client for one incoming message. Transports implement it. Its functions may
 // be called from any thread, and must not call back into the dispatcher.
@@ -27,6 +35,10 @@ class Channel {
 
   // Adds a call to the message's own line in the log. False if it has none, or no room in it.
   virtual bool log_call(const runtime::CallRecord& /*call*/) { return false; }
+
+  // Both are called only while telemetry is on. The peer's texts last as long as the channel.
+  [[nodiscard]] virtual Peer peer() const { return {}; }
+  virtual void note_trace(std::string_view /*trace_id*/) {}  // For its line in the log.
 };
 
 }  // namespace labport::mcp

@@ -158,19 +158,26 @@ void Dispatcher::receive_one(json::value message, const Sender& sender) {
   json::value params = std::move((*fields)["params"]);
   if (params.is_object()) request.params = std::move(params.get_object());
   if (id.is_null()) {
+    RequestSpan span(request, "", registry_, *channel);
     if (request.method == "notifications/cancelled") session->cancel(request.params["requestId"]);
-    return channel->finish(std::nullopt);
+    channel->finish(std::nullopt);
+    return span.end();
   }
   auto client = declared_revision(request.params) != nullptr ? modern_client(request.params)
                                                              : session->legacy_client();
   if (!params.is_object() && !params.is_null()) {
     client = rpc_error(RpcCode::invalid_params, "params must be an object.");
   }
-  if (!client) return channel->finish(response(id, std::unexpected(std::move(client).error())));
-  request.client = *std::move(client);
+  const bool has_revision = client && request.method != "initialize";
+  RequestSpan span(request, has_revision ? client->revision : "", registry_, *channel);
+  if (client) request.client = std::move(*client);
 
-  const auto exchange = std::make_shared<Exchange>(std::move(request), caller, channel);
-  if (!session->begin(exchange)) return refuse(*channel, id, "That request id is still in use.");
+  const auto exchange =
+      std::make_shared<Exchange>(std::move(request), caller, channel, std::move(span));
+  if (!client) return exchange->reply(std::unexpected(std::move(client).error()));
+  if (!session->begin(exchange)) {
+    return exchange->reply(rpc_error(RpcCode::invalid_request, "That request id is still in use."));
+  }
   serve(exchange, session);
 }
 

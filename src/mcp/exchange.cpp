@@ -6,7 +6,7 @@
 namespace labport::mcp {
 
 Work Exchange::work() {
-  Work work{.stop = stop_.get_token()};
+  Work work{.stop = stop_.get_token(), .span = span_.span().recorded()};
   const json::object* meta = object_at(request_.params, "_meta");
   const json::value* token = meta != nullptr ? meta->if_contains("progressToken") : nullptr;
   if (token != nullptr && (token->is_string() || token->is_number())) {
@@ -48,7 +48,10 @@ void Exchange::log(runtime::LogLevel level, std::string_view message) {
 
 void Exchange::attach(runtime::Call& call) {
   call.set_logger(std::bind_front(&Exchange::log, this));
-  call.set_request(arrived_at_, [this](const auto& record) { return channel_->log_call(record); });
+  call.set_request(arrived_at_, [this](const runtime::CallRecord& record) {
+    if (!record.reason.empty()) span_.span().set({"labport.error.reason", record.reason});
+    return channel_->log_call(record);
+  });
 }
 
 void Exchange::reply(Outcome outcome) {
@@ -58,7 +61,7 @@ void Exchange::reply(Outcome outcome) {
     if (!meta.is_object()) meta.emplace_object();
     meta.get_object()[kMetaServerInfo] = server_identity();
   }
-  finish(response(request_.id, std::move(outcome)));
+  finish(std::move(outcome));
 }
 
 void Exchange::cancel() {
@@ -71,9 +74,18 @@ void Exchange::interrupt(Outcome outcome) {
   stop_.request_stop();
 }
 
-void Exchange::finish(std::optional<json::value> reply) {
+void Exchange::finish(std::optional<Outcome> outcome) {
   const std::scoped_lock lock(mutex_);
-  if (!std::exchange(finished_, true)) channel_->finish(std::move(reply));
+  if (std::exchange(finished_, true)) return;
+  if (outcome) {
+    span_.note_outcome(*outcome);
+    channel_->finish(response(request_.id, *std::move(outcome)));
+  } else {
+    // A subscription has no other way to end.
+    if (request_.method != kListenMethod) span_.note_cancelled();
+    channel_->finish(std::nullopt);
+  }
+  span_.end();
 }
 
 }  // namespace labport::mcp

@@ -9,6 +9,7 @@
 #include "base/work.h"
 #include "mcp/channel.h"
 #include "mcp/protocol.h"
+#include "mcp/request_span.h"
 #include "runtime/call.h"
 
 namespace labport::mcp {
@@ -17,8 +18,11 @@ namespace labport::mcp {
 // the client, whatever its handler still does. Thread-safe.
 class Exchange {
  public:
-  Exchange(Request request, Caller caller, std::shared_ptr<Channel> channel)
-      : request_(std::move(request)), caller_(std::move(caller)), channel_(std::move(channel)) {}
+  Exchange(Request request, Caller caller, std::shared_ptr<Channel> channel, RequestSpan span)
+      : request_(std::move(request)),
+        caller_(std::move(caller)),
+        channel_(std::move(channel)),
+        span_(std::move(span)) {}
 
   [[nodiscard]] const Request& request() const { return request_; }
   [[nodiscard]] const Caller& caller() const { return caller_; }
@@ -29,7 +33,8 @@ class Exchange {
   void send(const json::object& message);
   void log(runtime::LogLevel level, std::string_view message);
 
-  // Connects a handler's call to this request: its messages for the client, and its log line.
+  // Connects a handler's call to this request: its messages for the client, its log line and its
+  // span.
   void attach(runtime::Call& call);
 
   void reply(Outcome outcome);
@@ -40,13 +45,14 @@ class Exchange {
 
  private:
   void report(const json::value& token, const Progress& progress);
-  void finish(std::optional<json::value> reply);
+  void finish(std::optional<Outcome> outcome);
 
   const Request request_;
   const Caller caller_;
   const std::shared_ptr<Channel> channel_;
   const std::chrono::steady_clock::time_point arrived_at_ = std::chrono::steady_clock::now();
   std::stop_source stop_;
+  RequestSpan span_;  // Only finish() changes it, under mutex_.
 
   std::mutex mutex_;  // Guards all below, and orders what goes to the channel.
   bool finished_ = false;

@@ -58,7 +58,7 @@ Result<std::optional<json::object>> run_as_task(MethodContext& context,
   runtime::Jobs& jobs = *context.jobs;
   const runtime::Call& call = context.call;
   const Result<runtime::JobState> started =
-      jobs.start_task(call.caller(), checked, context.request.client.capabilities);
+      jobs.start_task(call, checked, context.request.client.capabilities);
   if (!started) return std::nullopt;
   runtime::JobState job =
       TRY(jobs.wait(call.caller(), started->id, kPollInterval, call.work().stop));

@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "base/parallel.h"
+#include "base/span.h"
 #include "base/text.h"
 #include "mzml/index/in_file_index.h"
 #include "mzml/reasons.h"
@@ -120,6 +121,7 @@ Result<std::optional<FoundRecord>> RunRepository::read_by_embedded_index(const S
 
 Result<FoundRecord> RunRepository::find(const SourceFile& file, RecordKind kind,
                                         std::string_view id, const Work& work) {
+  const trace::Span span = trace::Span::reading(work, "read mzML record", file.stamp().size);
   // A smaller file is indexed in a few milliseconds, which also speeds up later calls.
   // The cache on disk is not asked, so that the answer and its warning do not depend on it.
   const std::uint64_t large_file_bytes = 2 * options_.segment_bytes;
@@ -127,10 +129,10 @@ Result<FoundRecord> RunRepository::find(const SourceFile& file, RecordKind kind,
     if (auto hinted = read_by_embedded_index(file, kind, id, work); hinted && *hinted)
       return **std::move(hinted);
   }
-  const std::shared_ptr<const RunIndex> run = TRY(index(file, work));
+  const std::shared_ptr<const RunIndex> run = TRY(span.noting(index(file, span.carried_by(work))));
   const std::vector<std::size_t> positions = run->find(kind, id);
   if (positions.empty()) return no_such_record(*run, kind, id, work);
-  return read_at(file, *run, kind, positions.front());
+  return span.noting(read_at(file, *run, kind, positions.front()));
 }
 
 Result<FoundRecord> RunRepository::read_at(const SourceFile& file, const RunIndex& index,
@@ -150,7 +152,7 @@ Result<void> RunRepository::read_each(const SourceFile& file, const RunIndex& in
   // Only seeks in gzip cost enough to be worth several threads.
   const std::size_t shares =
       std::min(index.header().container.checkpoints ? options_.threads : 1, order.size());
-  return parallel_for(shares, shares, [&](std::size_t share) -> Result<void> {
+  const auto read_share = [&](std::size_t share) -> Result<void> {
     const auto reader = TRY(RecordReader::open(file, index.shared_header(), options_));
     for (std::size_t i = share * order.size() / shares; i < (share + 1) * order.size() / shares;
          ++i) {
@@ -158,7 +160,9 @@ Result<void> RunRepository::read_each(const SourceFile& file, const RunIndex& in
       TRY(use(order[i], TRY(reader->read(kind, index.location(kind, positions[order[i]])))));
     }
     return {};
-  });
+  };
+  const trace::Span span = trace::Span::reading(work, "read mzML records", file.stamp().size);
+  return span.noting(parallel_for(shares, shares, read_share));
 }
 
 }  // namespace labport::mzml

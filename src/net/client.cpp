@@ -4,6 +4,7 @@
 #include <cmath>
 #include <random>
 
+#include "base/span.h"
 #include "net/reasons.h"
 
 namespace labport::net {
@@ -69,12 +70,28 @@ Result<HopResponse> attempt(CurlSession& session, const Request& request, const 
           .max_reply_bytes = request.max_reply_bytes,
           .on_body = request.on_body};
   hop.headers.insert(request.headers.begin(), request.headers.end());
+  // Only the operator's own servers are told of the trace.
+  if (work.span && !hop.public_only) hop.headers.emplace("traceparent", work.span->traceparent());
   for (int redirects = 0; redirects <= kMaxRedirects; ++redirects) {
     HopResponse answer = TRY(session.send(hop, work.stop));
     if (!hop.repeatable || !is_redirect(answer.response)) return answer;
     hop = TRY(redirected(std::move(hop), answer.response, request, url));
   }
   return fail(kBadRedirect, "{} redirects more than {} times.", url.redacted(), kMaxRedirects);
+}
+
+// The span has no path or query, since those hold the call's arguments.
+Result<HopResponse> traced_attempt(CurlSession& session, const Request& request, const Url& url,
+                                   const Work& work, int retries_made) {
+  const trace::Span span = trace::Span::within(
+      work, request.method, {{"http.request.method", request.method}, {"server.address", url.host}},
+      trace::Kind::client);
+  if (retries_made > 0) span.set({"http.request.resend_count", retries_made});
+  HopResponse answer = TRY(span.noting(attempt(session, request, url, span.carried_by(work))));
+  const int status = answer.response.status;
+  span.set({"http.response.status_code", status});
+  if (status >= 400) span.fail(std::to_string(status));
+  return answer;
 }
 
 bool deserves_retry(const Result<HopResponse>& answer, const Request& request) {
@@ -126,7 +143,7 @@ Result<Response> Client::fetch(const Request& request, const Work& work) {
   const Url url = TRY(Url::parse(request.url));
   for (int retries_made = 0;; ++retries_made) {
     std::unique_ptr<CurlSession> session = take_session();
-    Result<HopResponse> answer = attempt(*session, request, url, work);
+    Result<HopResponse> answer = traced_attempt(*session, request, url, work, retries_made);
     give_back(std::move(session));
     const std::optional<milliseconds> pause = pause_before_retry(answer, request, retries_made);
     if (!pause) return TRY(std::move(answer)).response;

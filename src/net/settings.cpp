@@ -1,17 +1,12 @@
 #include "net/settings.h"
 
-#include <array>
-#include <filesystem>
 #include <fstream>
 #include <sstream>
 
+#include "base/platform.h"
+
 namespace labport::net {
 namespace {
-
-// Debian, Red Hat, SUSE, and Alpine or macOS.
-constexpr std::array kSystemCaFiles{"/etc/ssl/certs/ca-certificates.crt",
-                                    "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem",
-                                    "/etc/ssl/cert.pem"};
 
 std::string text_of(const std::string& path) {
   std::ostringstream text;
@@ -23,10 +18,7 @@ std::string text_of(const std::string& path) {
 
 CaCertificates find_ca_certificates(const ClientSettings& settings) {
   std::string file = settings.system_ca_file;
-  for (const char* candidate : kSystemCaFiles) {
-    std::error_code ignored;
-    if (file.empty() && std::filesystem::exists(candidate, ignored)) file = candidate;
-  }
+  if (file.empty()) file = platform::system_ca_file();
   if (settings.extra_ca_pem.empty()) return {.file = std::move(file)};
   return {.pem = settings.extra_ca_pem + "\n" + text_of(file)};
 }

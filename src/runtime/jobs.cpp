@@ -30,13 +30,15 @@ Jobs::~Jobs() {
   for (const auto& [id, job] : jobs_) job->stop.request_stop();
 }
 
-Result<JobState> Jobs::start(const Caller& caller, CheckedCall checked) {
-  return add({.caller = caller, .checked = std::move(checked)});
+Result<JobState> Jobs::start(const Call& origin, CheckedCall checked) {
+  return add(
+      {.caller = origin.caller(), .span = origin.work().span, .checked = std::move(checked)});
 }
 
-Result<JobState> Jobs::start_task(const Caller& caller, CheckedCall checked,
+Result<JobState> Jobs::start_task(const Call& origin, CheckedCall checked,
                                   json::object client_capabilities) {
-  return add({.caller = caller,
+  return add({.caller = origin.caller(),
+              .span = origin.work().span,
               .checked = std::move(checked),
               .is_task = true,
               .client_capabilities = std::move(client_capabilities)});
@@ -80,7 +82,8 @@ void Jobs::run(Job& job) {
     job.state.completed_units = progress.done;
     job.state.updated_at = std::chrono::system_clock::now();
   };
-  Call call(job.caller, {.stop = job.stop.get_token(), .on_progress = record_progress},
+  Call call(job.caller,
+            {.stop = job.stop.get_token(), .on_progress = record_progress, .span = job.span},
             job.client_capabilities, job.answered);
   lock.unlock();
   Result<ToolOutput> outcome = runner_.run(*job.checked, call);
@@ -106,7 +109,8 @@ void Jobs::finish(Job& job, Result<ToolOutput> outcome) {
 
 void Jobs::finish_unrun(Job& job, std::string_view message) {
   const auto cancelled = fail(kCancelled, "{}", message);
-  runner_.record_refusal(&job.checked->tool(), cancelled.error(), Call(job.caller, {}));
+  runner_.record_refusal(&job.checked->tool(), cancelled.error(),
+                         Call(job.caller, {.span = job.span}));
   finish(job, cancelled);
 }
 

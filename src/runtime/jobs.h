@@ -58,10 +58,11 @@ class Jobs {
   Jobs& operator=(Jobs&&) = delete;
   ~Jobs();
 
-  [[nodiscard]] Result<JobState> start(const Caller& caller, CheckedCall checked);
+  // The job belongs to the caller of `origin`, and is a part of its trace.
+  [[nodiscard]] Result<JobState> start(const Call& origin, CheckedCall checked);
 
   // A job that may ask its client. It holds no worker while it waits, and expires if unanswered.
-  [[nodiscard]] Result<JobState> start_task(const Caller& caller, CheckedCall checked,
+  [[nodiscard]] Result<JobState> start_task(const Call& origin, CheckedCall checked,
                                             json::object client_capabilities);
 
   [[nodiscard]] Result<JobState> get(const Caller& caller, const std::string& id);
@@ -92,6 +93,7 @@ class Jobs {
  private:
   struct Job {
     Caller caller;
+    std::shared_ptr<const trace::RecordedSpan> span;
     std::optional<CheckedCall> checked;  // Dropped, with its arguments, when the job finishes.
     bool is_task = false;
     json::object client_capabilities;

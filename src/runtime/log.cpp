@@ -1,8 +1,14 @@
 #include "runtime/log.h"
 
 #include <poll.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <climits>
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+#include <thread>
 
 #include "base/dates.h"
 #include "base/file.h"
@@ -40,37 +46,85 @@ void write_lines(int descriptor, std::string_view lines, const std::stop_token& 
 
 }  // namespace
 
-Log::Log(int descriptor, LogLevel least)
-    : descriptor_(descriptor),
-      least_(least),
-      writer_([this](const std::stop_token& stop) { deliver(stop); }) {}
+class Log::Output {
+ public:
+  using Writer = std::function<void(std::string_view lines, const std::stop_token&)>;
+
+  Output(LogLevel least, Writer writer)
+      : least_(least),
+        writer_(std::move(writer)),
+        thread_([this](const std::stop_token& stop) { deliver(stop); }) {}
+
+  [[nodiscard]] bool wants(LogLevel level) const { return level >= least_; }
+
+  void add(std::string_view line) {
+    std::unique_lock lock(mutex_);
+    if (pending_.size() > kMostPending) {
+      ++dropped_;
+      return;
+    }
+    const bool first = pending_.empty();
+    pending_ += line;
+    lock.unlock();
+    if (first) filled_.notify_one();
+  }
+
+ private:
+  void deliver(const std::stop_token& stop) {
+    std::string lines;
+    std::unique_lock lock(mutex_);
+    while (filled_.wait(lock, stop, [this] { return !pending_.empty(); })) {
+      lines.swap(pending_);
+      const std::size_t dropped = std::exchange(dropped_, 0);
+      lock.unlock();
+      if (dropped > 0) lines += line_of(LogLevel::warning, "log_overflow", {{"dropped", dropped}});
+      writer_(lines, stop);
+      lines.clear();
+      if (!stop.stop_requested()) std::this_thread::sleep_for(kGathering);
+      lock.lock();
+    }
+  }
+
+  const LogLevel least_;
+  const Writer writer_;
+  std::mutex mutex_;  // Guards pending_ and dropped_.
+  std::condition_variable_any filled_;
+  std::string pending_;
+  std::size_t dropped_ = 0;
+  std::jthread thread_;  // Last, so that it ends before the rest goes.
+};
+
+Log::Log() = default;
+Log::~Log() = default;
+
+void Log::add_standard_error(LogLevel least) {
+  outputs_.push_back(std::make_unique<Output>(least, std::bind_front(write_lines, STDERR_FILENO)));
+}
+
+Result<void> Log::add_file(const LogSettings& settings) {
+  if (!settings.directory) return {};
+  LogFile opened = TRY(LogFile::open(settings));
+  auto writer = [file = std::move(opened), was_failing = false](
+                    std::string_view lines, const std::stop_token& stop) mutable {
+    const Result<void> written = file.append(lines);
+    if (std::exchange(was_failing, !written) || written) return;
+    write_lines(STDERR_FILENO,
+                line_of(LogLevel::error, "log_file_failed", {{"message", written.error().message}}),
+                stop);
+  };
+  outputs_.push_back(std::make_unique<Output>(settings.least, std::move(writer)));
+  return {};
+}
+
+bool Log::wants(LogLevel level) const {
+  return std::ranges::any_of(outputs_, [&](const auto& output) { return output->wants(level); });
+}
 
 void Log::write(LogLevel level, std::string_view event, const json::object& fields) {
   if (!wants(level)) return;
   const std::string line = line_of(level, event, fields);
-  std::unique_lock lock(mutex_);
-  if (pending_.size() > kMostPending) {
-    ++dropped_;
-    return;
-  }
-  const bool first = pending_.empty();
-  pending_ += line;
-  lock.unlock();
-  if (first) filled_.notify_one();
-}
-
-void Log::deliver(const std::stop_token& stop) {
-  std::string lines;
-  std::unique_lock lock(mutex_);
-  while (filled_.wait(lock, stop, [this] { return !pending_.empty(); })) {
-    lines.swap(pending_);
-    const std::size_t dropped = std::exchange(dropped_, 0);
-    lock.unlock();
-    if (dropped > 0) lines += line_of(LogLevel::warning, "log_overflow", {{"dropped", dropped}});
-    write_lines(descriptor_, lines, stop);
-    lines.clear();
-    if (!stop.stop_requested()) std::this_thread::sleep_for(kGathering);
-    lock.lock();
+  for (const auto& output : outputs_) {
+    if (output->wants(level)) output->add(line);
   }
 }
 

@@ -1,38 +1,41 @@
 #pragma once
 
-#include <condition_variable>
-#include <mutex>
-#include <string>
+#include <memory>
 #include <string_view>
-#include <thread>
+#include <vector>
 
 #include "base/error.h"
+#include "runtime/log_file.h"
 #include "runtime/log_level.h"
 
 namespace labport::runtime {
 
-// The operator's log: one JSON object a line. A thread of its own does the writing, so a slow
-// reader delays no request; when it falls far behind, lines are dropped, and their count is logged.
-// Thread-safe.
+// The operator's log: one JSON object a line. Each output has a thread of its own, so a slow reader
+// or disk delays no request; when one falls far behind, its lines are dropped, and their count is
+// logged. Thread-safe, once its outputs have been added.
 class Log {
  public:
-  Log(int descriptor, LogLevel least);
+  Log();
+  Log(const Log&) = delete;
+  Log& operator=(const Log&) = delete;
+  Log(Log&&) = delete;
+  Log& operator=(Log&&) = delete;
+  ~Log();
 
-  [[nodiscard]] bool wants(LogLevel level) const { return level >= least_; }
+  void add_standard_error(LogLevel least);
+
+  // Does nothing unless the settings name a directory. Fails if the file cannot be written.
+  [[nodiscard]] Result<void> add_file(const LogSettings& settings);
+
+  [[nodiscard]] bool wants(LogLevel level) const;
 
   // `fields` must hold no secret. Whatever text they hold stays inside its JSON string.
   void write(LogLevel level, std::string_view event, const json::object& fields);
 
  private:
-  void deliver(const std::stop_token& stop);
+  class Output;
 
-  const int descriptor_;
-  const LogLevel least_;
-  std::mutex mutex_;  // Guards pending_ and dropped_.
-  std::condition_variable_any filled_;
-  std::string pending_;
-  std::size_t dropped_ = 0;
-  std::jthread writer_;  // Last, so that it ends before the rest goes.
+  std::vector<std::unique_ptr<Output>> outputs_;
 };
 
 }  // namespace labport::runtime

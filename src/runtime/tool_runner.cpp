@@ -3,10 +3,22 @@
 #include <cmath>
 
 #include "base/catching.h"
+#include "base/span.h"
 #include "base/text.h"
 #include "runtime/reasons.h"
 
 namespace labport::runtime {
+namespace {
+
+trace::Span span_of(const CheckedCall& checked, const Work& work) {
+  if (trace::recorder() == nullptr) return {};
+  const std::string& tool = checked.tool().name;
+  return trace::Span::within_or_root(
+      work, "execute_tool " + tool,
+      {{"gen_ai.operation.name", "execute_tool"}, {"gen_ai.tool.name", tool}});
+}
+
+}  // namespace
 
 CheckedCall::CheckedCall(const ToolInfo& info, Invocation invocation)
     : info_(&info),
@@ -20,6 +32,10 @@ Result<CheckedCall> ToolRunner::check(const Tool& tool, const json::value& argum
 }
 
 Result<ToolOutput> ToolRunner::run(const CheckedCall& checked, Call& call) {
+  // A request's own span stands for its call.
+  const trace::Span span = call.log_with_request_ ? trace::Span() : span_of(checked, call.work_);
+  const auto outer_span = call.work_.span;
+  if (span) call.work_.span = span.recorded();
   call.tool_ = &checked.called_;
   call.result_budget_ = result_budget_;
   Result<ToolOutput> outcome = catching([&]() -> Result<ToolOutput> {
@@ -39,6 +55,8 @@ Result<ToolOutput> ToolRunner::run(const CheckedCall& checked, Call& call) {
   call.tool_ = nullptr;
   const bool asks = !outcome && outcome.error().is(kInputRequired) && !call.questions().empty();
   if (!asks) record(checked.tool().name, outcome ? "" : outcome.error().reason.id, call);
+  if (!asks && !outcome) span.fail(outcome.error().reason.id);
+  call.work_.span = outer_span;
   return outcome;
 }
 
@@ -56,24 +74,20 @@ void ToolRunner::record_refusal(const ToolInfo* tool, const Error& why, const Ca
   record(tool != nullptr ? std::string_view(tool->name) : "", why.reason.id, call);
 }
 
-Log& ToolRunner::open_log(int descriptor, LogLevel least) {
-  log_ = std::make_unique<Log>(descriptor, least);
-  return *log_;
-}
-
 void ToolRunner::record(std::string_view tool, std::string_view reason, const Call& call) {
   constexpr std::size_t kLongestUser = 128;
   const CallRecord record{
       .tool = tool, .reason = reason, .took = std::chrono::steady_clock::now() - call.began_at_};
   metrics_.count(record);
   if (call.log_with_request_ && call.log_with_request_(record)) return;
-  if (!log_ || !log_->wants(LogLevel::info)) return;
+  if (!log_.wants(LogLevel::info)) return;
   json::object fields;
   if (!call.caller().name.empty()) fields["user"] = shorten(call.caller().name, kLongestUser);
   if (!tool.empty()) fields["tool"] = tool;
   if (!reason.empty()) fields["reason"] = reason;
   fields["ms"] = std::round(std::chrono::duration<double, std::micro>(record.took).count()) / 1000;
-  log_->write(LogLevel::info, "call", fields);
+  if (call.work().span) fields["trace_id"] = call.work().span->trace_id();
+  log_.write(LogLevel::info, "call", fields);
 }
 
 }  // namespace labport::runtime

@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <functional>
-#include <memory>
 #include <optional>
 #include <string_view>
 
@@ -32,8 +31,8 @@ class CheckedCall {
   std::function<Result<ToolOutput>(Call&)> run_;
 };
 
-// Runs handlers, commits what they have prepared, and logs and counts each call. Thread-safe. No
-// exception leaves it.
+// Runs handlers, commits what they have prepared, and logs, counts and traces each call.
+// Thread-safe. No exception leaves it.
 class ToolRunner {
  public:
   // `registry` must outlive the runner. See Call::result_budget().
@@ -55,8 +54,8 @@ class ToolRunner {
   // Records a call that ended before its handler began. `tool` is null if the name was unknown.
   void record_refusal(const ToolInfo* tool, const Error& why, const Call& call);
 
-  // Until this is called, nothing is logged. Call it once, before any tool runs.
-  Log& open_log(int descriptor, LogLevel least);
+  // It has no output until one is added, which must be before any tool runs.
+  [[nodiscard]] Log& log() { return log_; }
 
   [[nodiscard]] const Registry& registry() const { return registry_; }
   [[nodiscard]] const CallMetrics& metrics() const { return metrics_; }
@@ -67,7 +66,7 @@ class ToolRunner {
   const Registry& registry_;
   const std::optional<std::size_t> result_budget_;
   CallMetrics metrics_;
-  std::unique_ptr<Log> log_;
+  Log log_;
 };
 
 }  // namespace labport::runtime

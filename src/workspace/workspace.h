@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "base/data_root.h"
+#include "base/platform.h"
 #include "workspace/limits.h"
 #include "workspace/sql/worker_pool.h"
 #include "workspace/store/store.h"
@@ -22,7 +23,8 @@ struct Config {
   project::Project* project = nullptr;  // Where users save. Each of these two must outlive us.
   project::Project* storage = nullptr;  // If set, every dataframe is kept there until it expires.
   std::optional<DataRoot> root;         // A stored lineage names files relative to it.
-  fs::path program = "/proc/self/exe";  // Must call run_worker() when given kWorkerCommand.
+  // Must call run_worker() when given kWorkerCommand.
+  fs::path program = platform::program_path();
 };
 
 // Every owner's dataframes, and the processes that run SQL on them. A call uses it through a

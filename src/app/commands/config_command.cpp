@@ -6,6 +6,7 @@
 #include "app/commands/terminal_output.h"
 #include "app/server.h"
 #include "app/settings/config_file.h"
+#include "base/platform.h"
 #include "base/text.h"
 
 namespace labport::app {
@@ -90,7 +91,7 @@ Result<ExitStatus> run_config(const GivenValues& given, const std::string& host)
     return fail(kInvalidSetting,
                 "These settings ask for HTTP. Give the host that server's URL instead.");
   TRY(Server::create(whole));
-  TRY(print(entry_for(host, fs::canonical("/proc/self/exe"), arguments_for(given))));
+  TRY(print(entry_for(host, fs::canonical(platform::program_path()), arguments_for(given))));
   fmt::print(stderr,
              "Add this to {}.\nIt holds no variables: put credentials in the entry's env, or in "
              "a file that --env-file or --config names.\n",

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "base/json.h"
+#include "base/platform.h"
 #include "base/reasons.h"
 #include "mcp/stdio/stdio_server.h"
 
@@ -12,8 +13,8 @@ namespace labport::app {
 
 Result<std::unique_ptr<LocalClient>> LocalClient::connect(mcp::Dispatcher& dispatcher) {
   auto client = std::make_unique<LocalClient>();
-  client->requests_ = TRY(Pipe::open());
-  Pipe replies = TRY(Pipe::open());
+  client->requests_ = TRY(platform::open_pipe());
+  Pipe replies = TRY(platform::open_pipe());
   client->replies_ = std::move(replies.read_end);
   client->server_ = std::jthread(
       [&dispatcher, input = client->requests_.read_end.get()](const std::stop_token& stop,

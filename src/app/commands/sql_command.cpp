@@ -10,6 +10,7 @@
 #include "base/atomic_file.h"
 #include "base/crypto.h"
 #include "base/json.h"
+#include "base/span.h"
 #include "base/text.h"
 #include "tools/workspace/export_formats.h"
 #include "workspace/reasons.h"
@@ -147,8 +148,9 @@ Result<ExitStatus> run_sql(Settings settings, const SqlOptions& options,
   std::vector<std::string> warnings;
   Result<Answer> result = [&] {
     ProgressBar bar;
-    ShellSession session(*server, bar.work(stop), has_named_runs);
-    Result<Answer> outcome = answer(session, server->workspace_tools(), options);
+    const trace::Span span({.name = "labport sql"});
+    ShellSession session(*server, span.carried_by(bar.work(stop)), has_named_runs);
+    Result<Answer> outcome = span.noting(answer(session, server->workspace_tools(), options));
     warnings = session.warnings();
     return outcome;
   }();

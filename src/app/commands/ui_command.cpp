@@ -11,6 +11,7 @@
 #include "app/commands/terminal_output.h"
 #include "app/served_page.h"
 #include "base/crypto.h"
+#include "base/platform.h"
 #include "mcp/streamable_http/serve.h"
 
 namespace labport::app {
@@ -23,7 +24,9 @@ constexpr std::uint16_t kUsualUiPort = 3011;
 // opens, the printed address still serves.
 void open_browser(std::string url) {
   std::array<std::string, 4> words{
-      "/bin/sh", "-c", R"(${BROWSER:-xdg-open} "$0" </dev/null >/dev/null 2>&1 &)", std::move(url)};
+      "/bin/sh", "-c",
+      fmt::format(R"(${{BROWSER:-{}}} "$0" </dev/null >/dev/null 2>&1 &)", platform::url_opener()),
+      std::move(url)};
   std::array<char*, 5> arguments{words[0].data(), words[1].data(), words[2].data(),
                                  words[3].data()};
 

@@ -129,6 +129,7 @@ Result<void> resolve_http(const GivenValues& given, Settings& settings,
                           mcp::streamable_http::Settings& server) {
   server.requests = settings.request_limits;
   server.auth.client = settings.outbound;
+  server.log_level = settings.log.least;
   server.serves_page = settings.profile == ToolProfile::everything;
   http::ConnectionLimits& limits = server.connections;
   limits.body_bytes = server.requests.bytes;

@@ -58,6 +58,9 @@ std::vector<Feature> features_in_use(ToolProfile profile, Transport transport,
   const bool demo = root != nullptr && kDemoOption.names(*root);
   std::vector<Feature> features{Feature::always};
   if (profile != ToolProfile::mzml) features.push_back(Feature::outbound);
+  if (transport == Transport::http || given.find("LOGS_DIR") != nullptr) {
+    features.push_back(Feature::log);
+  }
   if (profile == ToolProfile::everything || profile == ToolProfile::arranger) {
     features.push_back(Feature::catalogues);
   }
@@ -72,6 +75,22 @@ std::vector<Feature> features_in_use(ToolProfile profile, Transport transport,
     features.append_range(std::array{Feature::transport, Feature::http});
   }
   return features;
+}
+
+Result<void> resolve_telemetry(const GivenValues& given, Settings& settings) {
+  std::vector<Feature> features{Feature::telemetry};
+  // The collector is the only server that `labport mzml` contacts.
+  if (settings.profile == ToolProfile::mzml) features.push_back(Feature::outbound);
+  TRY(apply_features(given, features, settings));
+  return check_telemetry(given, settings.warnings);
+}
+
+Result<void> resolve_log_directory(const GivenValues& given, runtime::LogSettings& log) {
+  if (!log.directory) return {};
+  log.directory = with_home_expanded(*log.directory);
+  const Result<runtime::LogFile> file = runtime::LogFile::open(log);
+  if (file) return {};
+  return given.find("LOGS_DIR")->invalid("cannot be used. " + file.error().message);
 }
 
 Result<void> check_folder(const std::optional<std::string>& folder, const GivenValue* value) {
@@ -156,6 +175,8 @@ Result<Settings> resolve_settings(CommandKind command, GivenValues given) {
   if (!uses(Feature::brapi)) settings.brapi.reset();
   if (settings.brapi) TRY(resolve_brapi_aliases(given, settings, *settings.brapi));
   if (uses(Feature::chat)) TRY(check_chat_destination(given));
+  if (settings.telemetry.is_on()) TRY(resolve_telemetry(given, settings));
+  TRY(resolve_log_directory(given, settings.log));
   if (!uses(Feature::http)) settings.http.reset();
   if (settings.http) TRY(resolve_http(given, settings, *settings.http));
   return settings;

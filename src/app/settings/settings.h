@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "app/settings/given_values.h"
+#include "app/settings/telemetry_settings.h"
 #include "brapi/settings.h"
 #include "cache/cache.h"
 #include "chat/settings.h"
@@ -19,6 +20,7 @@
 #include "mcp/streamable_http/settings.h"
 #include "mzml/index/index_cache.h"
 #include "mzml/options.h"
+#include "runtime/log_file.h"
 #include "tools/catalogue/catalogue_tools.h"
 #include "tools/mzml/mzml_tools.h"
 #include "web/settings.h"
@@ -89,6 +91,8 @@ struct Settings {
   std::optional<brapi::Settings> brapi;  // Nothing unless its tools are on.
   chat::Settings chat;
   net::ClientSettings outbound;
+  runtime::LogSettings log;
+  TelemetrySettings telemetry;
 
   std::vector<std::filesystem::path> settings_files;  // The real path of each that was read.
   std::vector<std::string> warnings;                  // About settings that have no effect.

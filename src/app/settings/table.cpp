@@ -312,11 +312,6 @@ Section http_section(Settings& settings, mcp::streamable_http::Settings& server)
           {"MCP_ALLOWED_ORIGINS", list(server.allowed_origins, parse_origin),
            "Web pages that may call, with CORS; `*` for any. That of `MCP_PUBLIC_URL` always may",
            "Loopback origins"},
-          {"MCP_LOG_LEVEL", syslog_level(server.log_level),
-           "`debug` adds health checks; `notice` drops requests that succeed"},
-          {"LOG_LEVEL",
-           overture_log_level(server.log_level, settings.profile == ToolProfile::arranger),
-           "The same, in the words of Overture's server"},
           {"LABPORT_STATE_KEY", secret(server.state_key, kShortestKey),
            "Signs consent, so that [replicas](deployment.md#replicas) accept each other's",
            "Random"},
@@ -354,6 +349,25 @@ Section http_section(Settings& settings, mcp::streamable_http::Settings& server)
            "The time between comments on a quiet stream"},
           {"LABPORT_DRAIN_MS", duration(limits.drain, 0),
            "The time that running calls get when the server stops; then `shutting_down`"},
+      }};
+}
+
+Section log_section(Settings& settings) {
+  runtime::LogSettings& log = settings.log;
+  return {
+      .title = "The log",
+      .feature = Feature::log,
+      .rows = {
+          {"MCP_LOG_LEVEL", syslog_level(log.least),
+           "`debug` adds health checks; `notice` drops requests that succeed"},
+          {"LOG_LEVEL", overture_log_level(log.least, settings.profile == ToolProfile::arranger),
+           "The same, in the words of Overture's server"},
+          {"LOGS_DIR", text(log.directory),
+           "Also writes [the log](telemetry.md#the-log) there, as `labport.log`"},
+          {"LABPORT_LOG_FILE_BYTES", bytes(log.file_bytes, kFromKibibyte),
+           "That file; then it becomes `labport.log.1`"},
+          {"LABPORT_LOG_OLDER_FILES", count(log.older_files, {.max = 1000}),
+           "Such older files; then the oldest is deleted"},
       }};
 }
 
@@ -408,7 +422,10 @@ std::vector<Section> settings_table(Settings& settings) {
           parsers::outbound_section(settings.outbound),
           parsers::transport_section(settings.transport, server.bind),
           parsers::http_section(settings, server),
-          parsers::sign_in_section(server)};
+          parsers::sign_in_section(server),
+          parsers::log_section(settings),
+          telemetry_switch_section(settings.telemetry),
+          telemetry_section(settings.telemetry)};
 }
 
 Section alias_section(std::string_view alias, brapi::AliasSettings& settings) {

@@ -35,7 +35,9 @@ enum class Feature : std::uint8_t {
   catalogues,
   brapi,
   chat,
-  http
+  http,
+  log,
+  telemetry
 };
 
 struct Section {

@@ -21,18 +21,6 @@ namespace {
 constexpr std::array<std::string_view, 3> kOwnPrefixes{"LABPORT_", "BRAPI_", "ARRANGER_"};
 constexpr std::array<std::string_view, 3> kSharedPrefixes{"MCP_", "OAUTH_", "CANVAS_"};
 
-// A replaced server's variable for a feature that labport does not have.
-struct UnsupportedVariable {
-  std::string_view name;
-  std::string_view harmless_value;  // It asks for what labport does anyway.
-  std::string_view instead;
-};
-
-constexpr auto kUnsupported = std::to_array<UnsupportedVariable>({
-    {.name = "OTEL_ENABLED", .harmless_value = "false", .instead = "metrics are at /metrics"},
-    {.name = "LOGS_DIR", .instead = "the log goes to standard error"},
-});
-
 bool has_prefix(std::string_view name, std::span<const std::string_view> prefixes) {
   return std::ranges::any_of(prefixes, [&](auto prefix) { return name.starts_with(prefix); });
 }
@@ -56,11 +44,6 @@ std::optional<std::string> intended_variable(const std::string& name) {
 
 // Why the variable has no effect, as the end of a sentence. Nothing if that needs no warning.
 std::optional<std::string> why_ignored(const GivenValue& value) {
-  const auto* unsupported = std::ranges::find(kUnsupported, value.name, &UnsupportedVariable::name);
-  if (unsupported != kUnsupported.end()) {
-    if (to_lower(value.text) == unsupported->harmless_value) return std::nullopt;
-    return fmt::format(": {}.", unsupported->instead);
-  }
   if (is_in_table(value.name) || std::ranges::contains(kOptions, value.name, &Option::key) ||
       value.place.origin == Origin::flag) {
     return std::nullopt;
@@ -92,8 +75,7 @@ std::optional<std::string_view> unquoted(std::string_view text) {
 
 bool is_our_variable(std::string_view name) {
   return has_prefix(name, kOwnPrefixes) || has_prefix(name, kSharedPrefixes) ||
-         std::ranges::contains(variable_names(), name) ||
-         std::ranges::contains(kUnsupported, name, &UnsupportedVariable::name);
+         std::ranges::contains(variable_names(), name);
 }
 
 void read_environment(GivenValues& given) {

@@ -25,7 +25,7 @@ constexpr std::chrono::milliseconds kReplyGrace{2000};
 class DelayedStop {
  public:
   DelayedStop(const Work& outer, std::chrono::milliseconds delay)
-      : work_{.stop = source_.get_token(), .account = outer.account},
+      : work_{.stop = source_.get_token(), .account = outer.account, .span = outer.span},
         on_stop_(outer.stop, [this, delay] {
           timer_ = std::jthread([this, delay](const std::stop_token& no_longer_needed) {
             if (Work{.stop = no_longer_needed}.pause(delay)) source_.request_stop();

@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "base/reasons.h"
+#include "base/span.h"
 #include "base/text.h"
 
 namespace labport::catalogue {
@@ -53,8 +54,9 @@ Result<void> IndexLoader::check_unchanged() const {
 }
 
 Result<IndexLoader::Built> IndexLoader::build(const Work& work) const {
+  const trace::Span span = trace::Span::within(work, "read catalogue");
   Result<cache::EntryWriter> writer = cache_.begin(key(), work);
-  LocalContents contents = TRY(LocalContents::read(files_, source_, work));
+  LocalContents contents = TRY(span.noting(LocalContents::read(files_, source_, work)));
   Schema& schema = contents.schema;
   contents.documents.parser.derived_fields = DerivedFields(schema);
   const auto index = TRY(MemoryIndex::build(std::move(contents.documents), schema, work));

@@ -4,6 +4,8 @@
 
 #include "base/crypto.h"
 #include "base/json.h"
+#include "base/json_reflection.h"
+#include "base/span.h"
 #include "base/text.h"
 #include "chat/providers/reply_stream.h"
 #include "chat/reasons.h"
@@ -186,6 +188,20 @@ std::expected<Reply, ServerError> Model::attempt(const Prompt& prompt, ServerNee
 
 Result<Reply> Model::reply_to(const Prompt& prompt, const ReplyListener& listener,
                               Deadline deadline, const Work& work) {
+  const trace::Span span = trace::Span::within(
+      work, "chat " + settings_.model,
+      {{"gen_ai.operation.name", "chat"},
+       {"gen_ai.provider.name", enum_name(settings_.provider.value_or(Provider::openai))},
+       {"gen_ai.request.model", settings_.model}},
+      trace::Kind::client);
+  Reply reply =
+      TRY(span.noting(reply_with_retries(prompt, listener, deadline, span.carried_by(work))));
+  if (reply.tokens > 0) span.set({"labport.tokens", reply.tokens});
+  return reply;
+}
+
+Result<Reply> Model::reply_with_retries(const Prompt& prompt, const ReplyListener& listener,
+                                        Deadline deadline, const Work& work) {
   using enum ServerError::Remedy;
   ServerNeeds needs = [this] {
     const std::scoped_lock lock(mutex_);

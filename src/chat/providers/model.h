@@ -38,6 +38,9 @@ class Model {
  private:
   Model(Settings settings, Protocol protocol, net::Url url);
 
+  [[nodiscard]] Result<Reply> reply_with_retries(const Prompt& prompt,
+                                                 const ReplyListener& listener, Deadline deadline,
+                                                 const Work& work);
   [[nodiscard]] std::expected<Reply, ServerError> attempt(const Prompt& prompt, ServerNeeds needs,
                                                           const ReplyListener& listener,
                                                           Deadline deadline, const Work& work);

@@ -11,6 +11,8 @@
 #include <mutex>
 
 #include "base/json.h"
+#include "base/platform.h"
+#include "mcp/request_span.h"
 #include "mcp/stdio/line_framer.h"
 #include "mcp/unread_replies.h"
 
@@ -75,7 +77,7 @@ class LineChannel final : public Channel {
 };
 
 Result<void> read_to_end(int input, LineFramer& framer, const std::stop_token& stop) {
-  Pipe wake = TRY(Pipe::open());
+  Pipe wake = TRY(platform::open_pipe());
   const std::stop_callback on_stop(stop, [&] { wake.write_end = Fd(); });
   std::string buffer(std::size_t{64} << 10U, '\0');
   while (!stop.stop_requested()) {
@@ -118,8 +120,10 @@ Result<void> serve_stdio(Dispatcher& dispatcher, int input, Fd output,
       dispatcher.refuse_oversized(*sender.channel);
     }
   });
+  const auto began_at = std::chrono::steady_clock::now();
   Result<void> outcome = read_to_end(input, framer, stop);
   sender.session->close(kPatienceAtEnd, stop);
+  measure_session(Peer().transport, began_at);
   return outcome;
 }
 

@@ -12,11 +12,16 @@ constexpr std::size_t kLargeBody = std::size_t{64} << 10U;
 
 // Keeps the reply to a message that the dispatcher answers before it returns.
 struct CapturedReply final : Channel {
+  explicit CapturedReply(std::shared_ptr<Channel> its_outer) : outer(std::move(its_outer)) {}
+
+  [[nodiscard]] Peer peer() const override { return outer->peer(); }
+  void note_trace(std::string_view trace_id) override { outer->note_trace(trace_id); }
   void send(const json::object& /*message*/) override {}
   void finish(std::optional<json::value> given) override {
     if (given) reply.emplace(*std::move(given), json::storage_ptr());
   }
 
+  std::shared_ptr<Channel> outer;
   std::optional<json::value> reply;
 };
 
@@ -227,7 +232,7 @@ Result<void> Endpoint::post(const McpRequest& request, std::string_view body) {
 
 Result<void> Endpoint::initialize(const McpRequest& request, json::value message) {
   const auto session = std::make_shared<Session>();
-  const auto kept = std::make_shared<CapturedReply>();
+  const auto kept = std::make_shared<CapturedReply>(request.reply);
   dispatcher_.receive_parsed(
       std::move(message),
       {.caller = sessions_.caller_for(request.identity), .session = session, .channel = kept});

@@ -182,6 +182,17 @@ bool Reply::log_call(const runtime::CallRecord& call) {
   return true;
 }
 
+Peer Reply::peer() const {
+  return {.transport = "tcp",
+          .address = head().peer,
+          .traceparent = head().header("traceparent").value_or("")};
+}
+
+void Reply::note_trace(std::string_view trace_id) {
+  const std::scoped_lock lock(mutex_);
+  logged_.emplace("trace_id", trace_id);  // A batch keeps that of its first message.
+}
+
 bool Reply::reserve(const std::string& text) {
   return pending_->reserve_reply(account_, text.size());
 }

@@ -60,6 +60,8 @@ class Reply final : public Channel {
   void send(const json::object& message) override;
   void finish(std::optional<json::value> reply) override;
   bool log_call(const runtime::CallRecord& call) override;
+  [[nodiscard]] Peer peer() const override;
+  void note_trace(std::string_view trace_id) override;
 
  private:
   // These need mutex_.

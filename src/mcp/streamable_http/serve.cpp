@@ -1,7 +1,5 @@
 #include "mcp/streamable_http/serve.h"
 
-#include <unistd.h>
-
 #include "base/version.h"
 #include "http/listener.h"
 #include "mcp/reasons.h"
@@ -44,8 +42,9 @@ Result<void> serve(const ServerHooks& hooks, const Settings& settings,
   // Each of these outlives those after it, which hold replies and pending requests to the last.
   std::optional<HttpContext> context;
   http::Listener listener = TRY(http::Listener::open(settings.bind, settings.connections));
+  hooks.runner.log().add_standard_error(settings.log_level);
   context.emplace(settings, listener.address(), tool_scopes(hooks.runner.registry()),
-                  hooks.runner.open_log(STDERR_FILENO, settings.log_level));
+                  hooks.runner.log());
   Dispatcher dispatcher(
       hooks.runner, settings.requests,
       {.jobs = hooks.jobs, .state_key = settings.state_key, .views = hooks.views});

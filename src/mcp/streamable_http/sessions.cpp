@@ -3,6 +3,7 @@
 #include "base/crypto.h"
 #include "base/session_owner.h"
 #include "mcp/reasons.h"
+#include "mcp/request_span.h"
 
 namespace labport::mcp::streamable_http {
 
@@ -131,6 +132,7 @@ void Sessions::end_all(const Error& why) {
 
 void Sessions::dispose(const Entry& entry, const Error& why) const {
   entry.session->interrupt_all(why);
+  measure_session("tcp", entry.opened_at);
   if (const auto stream = entry.stream.lock()) stream->finish(std::nullopt);
   if (!entry.owner.empty()) owners_.on_gone(entry.owner);
 }

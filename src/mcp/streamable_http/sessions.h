@@ -72,6 +72,7 @@ class Sessions {
     Slot slot;          // Null while dormant.
     std::weak_ptr<Channel> stream;
     Clock::time_point used_at;
+    Clock::time_point opened_at = Clock::now();
   };
   using Entries = std::map<std::string, Entry, std::less<>>;
 

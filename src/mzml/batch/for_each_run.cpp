@@ -13,6 +13,7 @@
 #include "base/catching.h"
 #include "base/fair_limiter.h"
 #include "base/parallel.h"
+#include "base/span.h"
 
 namespace labport::mzml {
 namespace {
@@ -38,8 +39,10 @@ Result<RunOutcome> read_run(const RunBatch& batch, const std::string& name, Inde
     }
     return outcome;
   };
-  return file.if_unchanged(
-      batch.repository.index(file, batch.work.silent(), scope, threads).and_then(read_indexed));
+  const trace::Span span = trace::Span::reading(batch.work, "load run", file.stamp().size);
+  const Work work = span.carried_by(batch.work.silent());
+  return span.noting(
+      file.if_unchanged(batch.repository.index(file, work, scope, threads).and_then(read_indexed)));
 }
 
 // Gives one load its slots in the order of its files. Thread-safe.

@@ -1,6 +1,7 @@
 #include "mzml/index/index_cache.h"
 
 #include "base/catching.h"
+#include "base/span.h"
 #include "mzml/cached/run_index_entry.h"
 
 namespace labport::mzml {
@@ -58,7 +59,8 @@ Result<std::shared_ptr<const RunIndex>> IndexCache::get(const SourceFile& file,
   building_.insert(stamp);
   lock.unlock();
   auto index = catching([&]() -> Result<std::shared_ptr<const RunIndex>> {
-    return TRY(RunIndexEntry::read_or_build(disk_, file, options, work, scope)).index;
+    const trace::Span span = trace::Span::reading(work, "read mzML", stamp.size);
+    return TRY(span.noting(RunIndexEntry::read_or_build(disk_, file, options, work, scope))).index;
   });
   lock.lock();
   building_.erase(stamp);

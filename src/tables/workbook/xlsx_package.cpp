@@ -1,12 +1,12 @@
 #include "tables/workbook/xlsx_package.h"
 
 #include <expat.h>
-#include <malloc.h>
 #include <zip.h>
 
 #include <cstdlib>
 
 #include "base/catching.h"
+#include "base/platform.h"
 #include "base/text.h"
 #include "tables/reasons.h"
 #include "tables/workbook/sheet.h"
@@ -21,14 +21,14 @@ thread_local std::size_t parser_bytes = 0;
 
 // NOLINTBEGIN(*-no-malloc, *-owning-memory)
 void* parser_realloc(void* block, std::size_t size) {
-  const std::size_t others = parser_bytes - ::malloc_usable_size(block);
+  const std::size_t others = parser_bytes - platform::allocated_bytes(block);
   void* moved = others + size > kMostParserBytes ? nullptr : std::realloc(block, size);
-  if (moved != nullptr) parser_bytes = others + ::malloc_usable_size(moved);
+  if (moved != nullptr) parser_bytes = others + platform::allocated_bytes(moved);
   return moved;
 }
 
 void parser_free(void* block) {
-  parser_bytes -= ::malloc_usable_size(block);
+  parser_bytes -= platform::allocated_bytes(block);
   std::free(block);
 }
 // NOLINTEND(*-no-malloc, *-owning-memory)

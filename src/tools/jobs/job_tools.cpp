@@ -57,7 +57,7 @@ Result<JobReport> start_job(JobTools& tools, const StartJobArgs& args, Call& cal
                 quote(*args.operation));
   }
   auto checked = TRY(runtime::ToolRunner::check(*tool, *args.arguments, call.caller()));
-  return tools.jobs.start(call.caller(), std::move(checked)).transform(report);
+  return tools.jobs.start(call, std::move(checked)).transform(report);
 }
 
 Result<JobReport> get_job(JobTools& tools, const JobArgs& args, Call& call) {

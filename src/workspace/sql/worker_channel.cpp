@@ -10,6 +10,7 @@
 
 #include "base/bytes.h"
 #include "base/json.h"
+#include "base/platform.h"
 #include "base/reasons.h"
 #include "db/reasons.h"
 #include "stats/reasons.h"
@@ -72,7 +73,7 @@ Result<void> send_message(int socket, const json::value& message) {
   std::string bytes = std::string(sizeof(std::size_t), '\0') + to_text(message);
   store(bytes, 0, bytes.size() - sizeof(std::size_t));
   for (std::string_view rest = bytes; !rest.empty();) {
-    const ssize_t sent = ::send(socket, rest.data(), rest.size(), MSG_NOSIGNAL);
+    const ssize_t sent = platform::send_without_signal(socket, rest);
     if (sent < 0 && errno != EINTR) return gone();
     rest.remove_prefix(static_cast<std::size_t>(std::max<ssize_t>(sent, 0)));
   }

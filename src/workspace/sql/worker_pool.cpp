@@ -1,9 +1,8 @@
 #include "workspace/sql/worker_pool.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 
+#include "base/platform.h"
 #include "db/reasons.h"
 #include "workspace/reasons.h"
 #include "workspace/sql/worker_process.h"
@@ -14,7 +13,7 @@ namespace {
 constexpr std::chrono::minutes kLongestIdle{5};
 
 std::size_t capacity_for(const Limits& limits) {
-  const std::int64_t memory = ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE);
+  const std::int64_t memory = platform::memory_bytes();
   // At least two, or one user could hold the only worker.
   const std::int64_t fitting =
       std::max<std::int64_t>(2, memory / 2 / limits.memory_ceiling_bytes());
@@ -31,12 +30,12 @@ bool spoils_worker(const Error& error) {
 }  // namespace
 
 WorkerPool::Lease::Lease(WorkerPool& pool, FairLimiter::Permit permit,
-                         std::unique_ptr<WorkerProcess> worker, std::stop_token stop,
+                         std::unique_ptr<WorkerProcess> worker, Work work,
                          std::chrono::milliseconds timeout)
     : pool_(pool),
       permit_(std::move(permit)),
       worker_(std::move(worker)),
-      stop_(std::move(stop)),
+      work_(std::move(work)),
       timeout_(timeout),
       deadline_(Deadline::clock::now() + timeout) {}
 
@@ -51,10 +50,16 @@ void WorkerPool::Lease::restart_clock(std::chrono::milliseconds timeout) {
   deadline_ = Deadline::clock::now() + timeout;
 }
 
+trace::Span WorkerPool::Lease::span_of(std::string_view request) const {
+  return trace::Span::within(work_, fmt::format("sql {}", request),
+                             {{"db.system.name", "duckdb"}, {"db.operation.name", request}},
+                             trace::Kind::client);
+}
+
 Result<json::value> WorkerPool::Lease::exchange(std::string_view name, json::value request,
                                                 const OnProgress& on_progress) {
   const auto kill = [&] { worker_->kill(); };
-  const std::stop_callback on_cancel(stop_, kill);
+  const std::stop_callback on_cancel(work_.stop, kill);
   const std::stop_callback on_close(worker_->folder().closed(), kill);
   json::object message;
   message[name] = std::move(request);
@@ -72,7 +77,7 @@ Result<json::value> WorkerPool::Lease::exchange(std::string_view name, json::val
     return reply;
   }
   kill();
-  TRY(Work{.stop = stop_}.check());
+  TRY(work_.check());
   TRY(Work{.stop = worker_->folder().closed()}.check());
   if (!reply.error().is(kQueryTimeout)) return reply;
   return fail(kQueryTimeout, "The work was stopped after {} ms.", timeout_.count());
@@ -109,7 +114,7 @@ Result<WorkerPool::Lease> WorkerPool::lease(const std::shared_ptr<OwnerFolder>& 
     worker = TRY(WorkerProcess::start(program_, folder, limits_));
   }
   ++busy_;
-  return Lease(*this, std::move(permit), std::move(worker), work.stop, timeout);
+  return Lease(*this, std::move(permit), std::move(worker), work.silent(), timeout);
 }
 
 void WorkerPool::warm_up(const std::shared_ptr<OwnerFolder>& folder) {

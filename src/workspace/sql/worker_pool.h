@@ -10,6 +10,7 @@
 #include <mutex>
 
 #include "base/fair_limiter.h"
+#include "base/span.h"
 #include "base/work.h"
 #include "workspace/limits.h"
 #include "workspace/sql/worker_channel.h"
@@ -26,7 +27,7 @@ class WorkerPool {
   class Lease {
    public:
     Lease(WorkerPool& pool, FairLimiter::Permit permit, std::unique_ptr<WorkerProcess> worker,
-          std::stop_token stop, std::chrono::milliseconds timeout);
+          Work work, std::chrono::milliseconds timeout);
     Lease(Lease&&) noexcept;
     Lease& operator=(Lease&&) = delete;
     Lease(const Lease&) = delete;
@@ -39,21 +40,23 @@ class WorkerPool {
     template <class Request>
     [[nodiscard]] Result<typename Request::Reply> ask(const Request& request,
                                                       const OnProgress& on_progress = {}) {
+      const trace::Span span = span_of(Request::kName);
       return from_json<typename Request::Reply>(
-          TRY(exchange(Request::kName, to_json(request), on_progress)));
+          TRY(span.noting(exchange(Request::kName, to_json(request), on_progress))));
     }
 
     // The lease's time now ends after `timeout`. `on_progress` may call this.
     void restart_clock(std::chrono::milliseconds timeout);
 
    private:
+    [[nodiscard]] trace::Span span_of(std::string_view request) const;
     [[nodiscard]] Result<json::value> exchange(std::string_view name, json::value request,
                                                const OnProgress& on_progress);
 
     WorkerPool& pool_;
     FairLimiter::Permit permit_;
     std::unique_ptr<WorkerProcess> worker_;
-    std::stop_token stop_;
+    Work work_;
     std::chrono::milliseconds timeout_;
     Deadline deadline_;
   };

@@ -3,15 +3,14 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <spawn.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
 
+#include "base/platform.h"
 #include "base/version.h"
 #include "workspace/sql/messages.h"
 #include "workspace/worker/worker.h"
@@ -59,12 +58,7 @@ Result<pid_t> spawn(const fs::path& program, int socket) {
 Result<std::unique_ptr<WorkerProcess>> WorkerProcess::start(const fs::path& program,
                                                             std::shared_ptr<OwnerFolder> folder,
                                                             const Limits& limits) {
-  std::array<int, 2> ends{};
-  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    return fail_errno("connect to a SQL worker");
-  }
-  Fd ours(ends[0]);
-  const Fd theirs(ends[1]);
+  auto [ours, theirs] = TRY(platform::open_socket_pair());
   TempPath spill(std::move(folder));
   TRY(send_message(ours.get(),
                    to_json(WorkerSetup{.folder = spill.folder()->path(),

@@ -1,22 +1,16 @@
-// The extended attribute by which a later process knows a file that labport exported.
+// The mark by which a later process knows a file that labport exported.
 #pragma once
 
-#include <sys/xattr.h>
-
-#include <filesystem>
-#include <tuple>
+#include "base/platform.h"
 
 namespace labport::workspace {
 
-inline constexpr const char* kExportAttribute = "user.labport.export";
+inline constexpr const char* kExportMark = "labport.export";
 
-// Does nothing on a file system without such attributes.
-inline void mark_as_export(const std::filesystem::path& path) {
-  std::ignore = ::lsetxattr(path.c_str(), kExportAttribute, "1", 1, 0);
-}
+inline void mark_as_export(const fs::path& path) { platform::set_file_mark(path, kExportMark); }
 
-[[nodiscard]] inline bool is_export(const std::filesystem::path& path) {
-  return ::lgetxattr(path.c_str(), kExportAttribute, nullptr, 0) >= 0;
+[[nodiscard]] inline bool is_export(const fs::path& path) {
+  return platform::has_file_mark(path, kExportMark);
 }
 
 }  // namespace labport::workspace

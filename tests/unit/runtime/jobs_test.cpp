@@ -39,11 +39,11 @@ struct Jobs : testing::Test {
     return value_of(runtime::ToolRunner::check(tools.back(), {}, ann));
   }
   std::string start(const Handler& handler) {
-    return value_of(jobs.start(ann, checked(handler))).id;
+    return value_of(jobs.start(Call(ann, {}), checked(handler))).id;
   }
   std::string start_asking() {
     const json::object forms{{"elicitation", json::object()}};
-    return value_of(jobs.start_task(ann, checked(need_consent), forms)).id;
+    return value_of(jobs.start_task(Call(ann, {}), checked(need_consent), forms)).id;
   }
   runtime::JobState settled(const std::string& id) {
     return value_of(jobs.wait(ann, id, seconds(60)));
@@ -64,13 +64,13 @@ struct Jobs : testing::Test {
 TEST_F(Jobs, SlotsAreCountedForEachOwnerAndInAll) {
   const std::string first = settled(start(succeed)).id;
   start(succeed);
-  EXPECT_EQ(reason_of(jobs.start(ann, checked(succeed))), "too_many_jobs");
+  EXPECT_EQ(reason_of(jobs.start(Call(ann, {}), checked(succeed))), "too_many_jobs");
   start_asking();
-  EXPECT_EQ(reason_of(jobs.start_task(ann, checked(succeed), {})), "too_many_jobs");
-  EXPECT_EQ(reason_of(jobs.start(bob, checked(succeed))), "ok");
-  EXPECT_EQ(reason_of(jobs.start(bob, checked(succeed))), "server_busy");
+  EXPECT_EQ(reason_of(jobs.start_task(Call(ann, {}), checked(succeed), {})), "too_many_jobs");
+  EXPECT_EQ(reason_of(jobs.start(Call(bob, {}), checked(succeed))), "ok");
+  EXPECT_EQ(reason_of(jobs.start(Call(bob, {}), checked(succeed))), "server_busy");
   value_of(jobs.release(ann, first));
-  EXPECT_EQ(reason_of(jobs.start(ann, checked(succeed))), "ok");
+  EXPECT_EQ(reason_of(jobs.start(Call(ann, {}), checked(succeed))), "ok");
 }
 
 TEST_F(Jobs, ExpireOnlyAfterTheyFinish) {
@@ -123,7 +123,7 @@ TEST_F(Jobs, AnUnansweredTaskExpires) {
 
 TEST_F(Jobs, ForgettingAnOwnerLeavesOthersAlone) {
   const std::string anns = start(run_until_cancelled);
-  const std::string bobs = value_of(jobs.start(bob, checked(run_until_cancelled))).id;
+  const std::string bobs = value_of(jobs.start(Call(bob, {}), checked(run_until_cancelled))).id;
   const auto forgotten = std::make_shared<std::latch>(1);
   jobs.forget("ann", [forgotten] { forgotten->count_down(); });
   forgotten->wait();

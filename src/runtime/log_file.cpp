@@ -1,0 +1,66 @@
+#include "runtime/log_file.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include <cstdio>
+
+#include "base/text.h"
+
+namespace labport::runtime {
+
+LogFile::LogFile(fs::path path, const LogSettings& settings)
+    : path_(std::move(path)),
+      file_bytes_(settings.file_bytes),
+      older_files_(settings.older_files) {}
+
+Result<LogFile> LogFile::open(const LogSettings& settings) {
+  const fs::path directory = settings.directory.value_or("");
+  std::error_code shown_by_open;
+  fs::create_directories(directory, shown_by_open);
+  LogFile file(directory / "labport.log", settings);
+  TRY(file.open_locked());
+  return file;
+}
+
+// The file is opened for each batch of lines, since another process may have rotated it.
+Result<Fd> LogFile::open_locked() const {
+  for (;;) {
+    Fd file(::open(path_.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0640));
+    if (!file) return fail_errno(fmt::format("write {}", quote(path_.native())));
+    std::ignore = ::flock(file.get(), LOCK_EX);
+    struct stat opened{};
+    if (::fstat(file.get(), &opened) != 0) return fail_errno("examine the log");
+    const Result<FileStamp> named = FileStamp::of(path_);
+    if (named && named->inode == opened.st_ino) return file;
+  }
+}
+
+Result<void> LogFile::rotate() const {
+  const auto numbered = [&](std::size_t number) {
+    return fmt::format("{}.{}", path_.native(), number);
+  };
+  for (std::size_t number = older_files_; number > 1; --number) {
+    std::ignore = std::rename(numbered(number - 1).c_str(), numbered(number).c_str());
+  }
+  if (std::rename(path_.c_str(), numbered(1).c_str()) != 0) return fail_errno("rotate the log");
+  return {};
+}
+
+Result<void> LogFile::append(std::string_view lines) const {
+  while (!lines.empty()) {
+    const Fd file = TRY(open_locked());
+    const std::uint64_t used = TRY(FileStamp::of(path_)).size;
+    const std::string_view room = lines.substr(0, file_bytes_ - std::min(used, file_bytes_));
+    std::size_t taken = room.rfind('\n') + 1;
+    // A line that no file has room for gets one to itself.
+    if (taken == 0 && used == 0) taken = lines.find('\n') + 1;
+    TRY(write_all(file.get(), lines.substr(0, taken), "the log"));
+    lines.remove_prefix(taken);
+    if (!lines.empty()) TRY(rotate());
+  }
+  return {};
+}
+
+}  // namespace labport::runtime
