@@ -150,8 +150,8 @@ def idle_sessions() -> Row:
         return memory("1,000 idle sessions with open streams", server.mebibytes(), 100)
 
 
-def steady_memory() -> Row:
-    with HttpServer(OURS) as server:
+def steady_memory(command: Command, work: str) -> Row:
+    with HttpServer(command) as server:
         listing = server.result(call("list_files", {}))[0]["structuredContent"]
         run = {"file": listing["entries"][0]["file"]}
         good: list[tuple[str, dict[str, Any]]] = [
@@ -178,10 +178,10 @@ def steady_memory() -> Row:
 
         early, late = after(2), after(18)
     cells = (f"{late:.1f} MiB", f"after 20,000: {early:.1f} MiB", f"{late / early - 1:+.1%}")
-    return Row("Memory after 200,000 mixed calls", *cells, "within 10%", late <= 1.1 * early)
+    return Row(work, *cells, "within 10%", late <= 1.1 * early)
 
 
 def measure() -> Iterator[Row]:
     yield throughput()
     yield idle_sessions()
-    yield steady_memory()
+    yield steady_memory(OURS, "Memory after 200,000 mixed calls")

@@ -95,6 +95,19 @@ def test_each_folder_includes_only_what_the_architecture_allows():
             assert used <= allowed[own] | {own}, file
         assert own == "db" or "<duckdb" not in text, file
         assert file.parent == source / "http" or "<boost/beast" not in text, file
+        assert own == "telemetry" or "<opentelemetry" not in text, file
+
+
+def test_what_only_linux_has_is_in_one_file():
+    linux = re.compile(
+        r"/proc/|/sys/|/etc/|\.so\b|<(linux/|malloc|sys/(auxv|epoll|eventfd|inotify|prctl|xattr))"
+        r"|\b(dlopen|dlsym|pipe2|accept4|dup3|renameat2|memfd_create|fallocate|syscall|xdg-open"
+        r"|st_[mc]tim|O_TMPFILE|O_PATH|SOCK_CLOEXEC|MSG_NOSIGNAL|MAP_NORESERVE|MADV_\w*HUGEPAGE"
+        r"|SIGRTMIN|_SC_PHYS_PAGES|POLLRDHUP)\b"
+    )
+    files = [*REPOSITORY.glob("src/**/*.h"), *REPOSITORY.glob("src/**/*.cpp")]
+    users = {file.name for file in files if linux.search(file.read_text())}
+    assert users == {"platform_linux.cpp"}
 
 
 def test_no_two_files_of_a_library_have_a_private_function_of_one_name():
