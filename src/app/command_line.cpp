@@ -357,8 +357,8 @@ class CommandLine {
   SqlOptions sql_;
   SavedOptions saved_;
   AskOptions ask_;
-  std::optional<StopOnSignal> signals_;   // While a command runs.
-  std::unique_ptr<Telemetry> telemetry_;  // After signals_, so that a signal can cut its end short.
+  std::optional<StopOnSignal> signals_;  // While a command runs.
+  std::unique_ptr<Telemetry> telemetry_;
   ReplayOptions replay_;
   PushOptions push_;
   std::string host_;

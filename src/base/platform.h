@@ -9,6 +9,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/error.h"
 #include "base/file.h"
@@ -30,8 +31,14 @@ template <class Function>
   return reinterpret_cast<Function>(library_symbol(library, name));
 }
 
-// The machine's memory, or its container's limit if that is less.
+// The machine's memory, or the limit of this container, service or batch job if that is less.
 [[nodiscard]] std::int64_t memory_bytes();
+
+// From now on, this process's allocations fail beyond `bytes` in all.
+void limit_memory(std::int64_t bytes);
+
+// Those beyond standard input, output and error. Some may have closed by the time it returns.
+[[nodiscard]] std::vector<int> open_descriptors();
 
 // The size of a block from malloc. It is 0 for null.
 [[nodiscard]] std::size_t allocated_bytes(void* block);

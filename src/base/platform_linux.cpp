@@ -3,6 +3,7 @@
 #include <malloc.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/xattr.h>
 #include <unistd.h>
@@ -12,6 +13,7 @@
 #include <fstream>
 
 #include "base/platform.h"
+#include "base/text.h"
 
 namespace labport::platform {
 
@@ -34,12 +36,40 @@ void* library_symbol(void* library, const char* name) { return ::dlsym(library, 
 
 std::int64_t memory_bytes() {
   std::int64_t bytes = ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE);
-  // A container sees its own control group, of either version, as the root.
-  for (const char* file :
-       {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
+  const auto lower_to = [&](const fs::path& file) {
     if (std::int64_t limit = 0; std::ifstream(file) >> limit) bytes = std::min(bytes, limit);
+  };
+  // Each line is ID:CONTROLLERS:GROUP, and a group's ancestors limit it too.
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    const bool is_version_2 = line.starts_with("0::");
+    if (!is_version_2 && !line.contains(":memory:")) continue;
+    fs::path folder = is_version_2 ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory";
+    const char* const name = is_version_2 ? "memory.max" : "memory.limit_in_bytes";
+    for (const fs::path& part : fs::path(line.substr(line.rfind(":/") + 1))) {
+      if (part != "/") folder /= part;
+      lower_to(folder / name);
+    }
   }
   return bytes;
+}
+
+void limit_memory(std::int64_t bytes) {
+  // On Linux this limit counts anonymous mappings too.
+  rlimit limit{};
+  ::getrlimit(RLIMIT_DATA, &limit);
+  limit.rlim_cur = std::min(static_cast<rlim_t>(bytes), limit.rlim_max);
+  ::setrlimit(RLIMIT_DATA, &limit);
+}
+
+std::vector<int> open_descriptors() {
+  std::vector<int> descriptors;
+  std::error_code ignored;
+  for (const fs::directory_entry& entry : fs::directory_iterator("/proc/self/fd", ignored)) {
+    const auto descriptor = parse_integer(entry.path().filename().native()).value_or(0);
+    if (descriptor > STDERR_FILENO) descriptors.push_back(static_cast<int>(descriptor));
+  }
+  return descriptors;
 }
 
 std::size_t allocated_bytes(void* block) { return ::malloc_usable_size(block); }

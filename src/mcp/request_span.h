@@ -1,5 +1,5 @@
 // Spans and durations by OpenTelemetry's conventions for MCP. Of a client's own text, only its
-// request's id is recorded: a name must be one that the server knows.
+// request's id and trace context are recorded: a name must be one that the server knows.
 #pragma once
 
 #include <chrono>

@@ -70,7 +70,7 @@ Result<HopResponse> attempt(CurlSession& session, const Request& request, const 
           .max_reply_bytes = request.max_reply_bytes,
           .on_body = request.on_body};
   hop.headers.insert(request.headers.begin(), request.headers.end());
-  // Only the operator's own servers are told of the trace.
+  // A server that a caller chose is not told of the trace.
   if (work.span && !hop.public_only) hop.headers.emplace("traceparent", work.span->traceparent());
   for (int redirects = 0; redirects <= kMaxRedirects; ++redirects) {
     HopResponse answer = TRY(session.send(hop, work.stop));
@@ -80,12 +80,13 @@ Result<HopResponse> attempt(CurlSession& session, const Request& request, const 
   return fail(kBadRedirect, "{} redirects more than {} times.", url.redacted(), kMaxRedirects);
 }
 
-// The span has no path or query, since those hold the call's arguments.
+// The span has no path or query, since those hold the call's arguments. Nor has it a host that a
+// caller chose.
 Result<HopResponse> traced_attempt(CurlSession& session, const Request& request, const Url& url,
                                    const Work& work, int retries_made) {
   const trace::Span span = trace::Span::within(
-      work, request.method, {{"http.request.method", request.method}, {"server.address", url.host}},
-      trace::Kind::client);
+      work, request.method, {{"http.request.method", request.method}}, trace::Kind::client);
+  if (request.reach != Reach::public_only) span.set({"server.address", url.host});
   if (retries_made > 0) span.set({"http.request.resend_count", retries_made});
   HopResponse answer = TRY(span.noting(attempt(session, request, url, span.carried_by(work))));
   const int status = answer.response.status;

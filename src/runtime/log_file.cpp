@@ -4,7 +4,9 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
+#include <cerrno>
 #include <cstdio>
+#include <thread>
 
 #include "base/text.h"
 
@@ -24,16 +26,20 @@ Result<LogFile> LogFile::open(const LogSettings& settings) {
   return file;
 }
 
-// The file is opened for each batch of lines, since another process may have rotated it.
+// The file is opened for each batch of lines, since another process may have rotated it. One that
+// was suspended may hold the lock for good, so after a while the file is used without it.
 Result<Fd> LogFile::open_locked() const {
-  for (;;) {
-    Fd file(::open(path_.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0640));
-    if (!file) return fail_errno(fmt::format("write {}", quote(path_.native())));
-    std::ignore = ::flock(file.get(), LOCK_EX);
+  constexpr int kFlags = O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;
+  for (int tries_left = 500;; --tries_left) {
+    Fd file(::open(path_.c_str(), kFlags, 0640));
     struct stat opened{};
-    if (::fstat(file.get(), &opened) != 0) return fail_errno("examine the log");
-    const Result<FileStamp> named = FileStamp::of(path_);
-    if (named && named->inode == opened.st_ino) return file;
+    if (!file || ::fstat(file.get(), &opened) != 0) {
+      return fail_errno(fmt::format("write {}", quote(path_.native())));
+    }
+    const bool is_taken = ::flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    const bool is_current = FileStamp::of(path_).value_or(FileStamp()).inode == opened.st_ino;
+    if ((!is_taken && is_current) || tries_left == 0) return file;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
 }
 

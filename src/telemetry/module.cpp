@@ -107,9 +107,9 @@ class ProblemHandler final : public sdk::common::internal_log::LogHandler {
 
   void Handle(sdk::common::internal_log::LogLevel /*level*/, const char* /*file*/, int /*line*/,
               const char* message, const sdk::common::AttributeMap& /*more*/) noexcept override {
-    // The collector's reply follows either of these marks, and may repeat our headers.
+    // The collector's reply follows these marks, and may repeat our headers. So does a URL's query.
     const std::string_view text = message != nullptr ? message : "";
-    on_problem_(text.substr(0, std::min(text.find("Header:"), text.find('"'))));
+    on_problem_(text.substr(0, std::min(text.find("Header:"), text.find_first_of("\"?"))));
   }
 
  private:
@@ -123,7 +123,7 @@ Options exporter_options(const Destination& destination, const Config& config) {
   options.url = destination.url;
   options.content_type = destination.as_json ? otlp::HttpRequestContentType::kJson
                                              : otlp::HttpRequestContentType::kBinary;
-  options.compression = destination.gzip ? "gzip" : "none";
+  options.compression = "none";  // conda-forge builds the SDK without gzip.
   options.http_headers = {destination.headers.begin(), destination.headers.end()};
   options.timeout = destination.timeout;
   options.ssl_ca_cert_path = config.ca_file;
@@ -214,8 +214,8 @@ class SdkRecorder final : public trace::Recorder {
   }
 
   bool flush(std::chrono::milliseconds patience) override {
-    auto sent_metrics =
-        std::async(std::launch::async, [&] { return metrics_->ForceFlush(patience); });
+    auto sent_metrics = std::async(std::launch::async | std::launch::deferred,
+                                   [&] { return metrics_->ForceFlush(patience); });
     const bool sent_traces = traces_->ForceFlush(patience);
     return sent_metrics.get() && sent_traces;
   }

@@ -17,7 +17,6 @@ namespace labport::telemetry {
 struct Destination {
   std::string url;  // If empty, they are not sent.
   bool as_json = false;
-  bool gzip = false;
   std::map<std::string, std::string> headers;  // With percent-encoded values.
   std::chrono::milliseconds timeout{};
 };

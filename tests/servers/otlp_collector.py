@@ -1,7 +1,6 @@
 """A loopback OTLP/HTTP receiver, which decodes exports with the official protobuf classes."""
 
 import base64
-import gzip
 import json
 from dataclasses import dataclass
 
@@ -58,7 +57,6 @@ class Collector(Upstream):
             if request["path"] != path:
                 continue
             headers, body = request["headers"], request["body"]
-            body = gzip.decompress(body) if headers["Content-Encoding"] == "gzip" else body
             if headers["Content-Type"] == "application/json":
                 yield ParseDict(json.loads(body, object_hook=with_base64_ids), MESSAGES[path]())
             else:

@@ -33,12 +33,8 @@ void open_browser(std::string url) {
   // A browser that held the listening socket would keep the port from the next labport.
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  std::error_code ignored;
-  for (const fs::directory_entry& entry : fs::directory_iterator("/dev/fd", ignored)) {
-    const auto descriptor = parse_integer(entry.path().filename().native()).value_or(0);
-    if (descriptor > STDERR_FILENO) {
-      posix_spawn_file_actions_addclose(&actions, static_cast<int>(descriptor));
-    }
+  for (const int descriptor : platform::open_descriptors()) {
+    posix_spawn_file_actions_addclose(&actions, descriptor);
   }
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);

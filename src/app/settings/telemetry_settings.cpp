@@ -52,7 +52,6 @@ SettingParser sampled_share(double& member) {
 telemetry::Destination destination_of(const TelemetrySettings& settings, const OtlpSettings& own,
                                       std::string_view path) {
   telemetry::Destination made{.as_json = own.as_json.value_or(settings.both.as_json == true),
-                              .gzip = settings.compression == OtelCompression::gzip,
                               .timeout = settings.timeout};
   if (own.exporter == OtelExporter::none) return made;
   if (own.endpoint) {
@@ -109,7 +108,6 @@ Section telemetry_section(TelemetrySettings& settings) {
            "In place of those, for traces"},
           {"OTEL_EXPORTER_OTLP_METRICS_HEADERS", key_value_list(settings.metrics.headers, true),
            "In place of those, for metrics"},
-          {"OTEL_EXPORTER_OTLP_COMPRESSION", choice(settings.compression), "Of each export"},
           {"OTEL_EXPORTER_OTLP_TIMEOUT", duration(settings.timeout), "One export"},
           {"OTEL_EXPORTER_OTLP_CERTIFICATE", parsers::pem_file(settings.ca_pem),
            "The only authorities to trust for the collector", "Those of other requests"},

@@ -17,7 +17,6 @@ namespace labport::app {
 struct Section;
 
 BOOST_DEFINE_FIXED_ENUM_CLASS(OtelExporter, std::uint8_t, otlp, none)
-BOOST_DEFINE_FIXED_ENUM_CLASS(OtelCompression, std::uint8_t, none, gzip)
 BOOST_DEFINE_FIXED_ENUM_CLASS(OtelLogLevel, std::uint8_t, none, error, warn, info, debug, verbose,
                               all)
 BOOST_DEFINE_FIXED_ENUM_CLASS(OtelSampler, std::uint8_t, parentbased_traceidratio,
@@ -38,7 +37,6 @@ struct TelemetrySettings {
   OtlpSettings both;
   OtlpSettings traces;
   OtlpSettings metrics;
-  OtelCompression compression = OtelCompression::none;
   std::chrono::milliseconds timeout{10'000};
   std::string ca_pem;
   std::string service_name;

@@ -11,7 +11,7 @@
 #include <thread>
 
 #include "base/catching.h"
-#include "base/text.h"
+#include "base/platform.h"
 #include "db/reasons.h"
 #include "workspace/sql/worker_channel.h"
 #include "workspace/store/store.h"
@@ -27,15 +27,7 @@ std::atomic<bool> file_too_large = false;
 
 // Not every library opens its files close-on-exec, and a client's socket must not be held open.
 void close_inherited_files() {
-  std::vector<int> descriptors;
-  std::error_code ignored;
-  for (const fs::directory_entry& entry : fs::directory_iterator("/dev/fd", ignored)) {
-    descriptors.push_back(
-        static_cast<int>(parse_integer(entry.path().filename().native()).value_or(0)));
-  }
-  for (const int descriptor : descriptors) {
-    if (descriptor > STDERR_FILENO) ::close(descriptor);
-  }
+  for (const int descriptor : platform::open_descriptors()) ::close(descriptor);
 }
 
 void end_with_server() {
@@ -46,7 +38,7 @@ void end_with_server() {
   }).detach();
 }
 
-void set_limit(decltype(RLIMIT_DATA) resource, rlim_t value) {
+void set_limit(decltype(RLIMIT_CORE) resource, rlim_t value) {
   rlimit limit{};
   ::getrlimit(resource, &limit);
   limit.rlim_cur = std::min(value, limit.rlim_max);
@@ -57,7 +49,7 @@ void confine([[maybe_unused]] const WorkerSetup& setup) {
   set_limit(RLIMIT_CORE, 0);
   // A sanitizer's shadow memory alone is beyond any ceiling.
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
-  set_limit(RLIMIT_DATA, static_cast<rlim_t>(setup.memory_ceiling_bytes));
+  platform::limit_memory(setup.memory_ceiling_bytes);
 #endif
   std::ignore = std::signal(SIGXFSZ, [](int) { file_too_large = true; });
   // Ctrl-C reaches the whole process group, but what it means is for the server to say.

@@ -100,10 +100,10 @@ def test_each_folder_includes_only_what_the_architecture_allows():
 
 def test_what_only_linux_has_is_in_one_file():
     linux = re.compile(
-        r"/proc/|/sys/|/etc/|\.so\b|<(linux/|malloc|sys/(auxv|epoll|eventfd|inotify|prctl|xattr))"
+        r"/proc/|/sys/|/dev/fd|/etc/|\.so\b|<(linux/|malloc|sys/(auxv|epoll|eventfd|inotify|prctl|xattr))"
         r"|\b(dlopen|dlsym|pipe2|accept4|dup3|renameat2|memfd_create|fallocate|syscall|xdg-open"
         r"|st_[mc]tim|O_TMPFILE|O_PATH|SOCK_CLOEXEC|MSG_NOSIGNAL|MAP_NORESERVE|MADV_\w*HUGEPAGE"
-        r"|SIGRTMIN|_SC_PHYS_PAGES|POLLRDHUP)\b"
+        r"|SIGRTMIN|RLIMIT_DATA|_SC_PHYS_PAGES|POLLRDHUP)\b"
     )
     files = [*REPOSITORY.glob("src/**/*.h"), *REPOSITORY.glob("src/**/*.cpp")]
     users = {file.name for file in files if linux.search(file.read_text())}

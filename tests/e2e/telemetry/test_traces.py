@@ -28,7 +28,7 @@ def traced(start, collector):
 
 
 def first_run(server):
-    entries = server.data("list_files")["entries"]
+    entries = server.call("list_files")["entries"]
     return next(entry["file"] for entry in entries if not entry["is_directory"])
 
 
@@ -247,14 +247,13 @@ def test_sampling_chooses_spans_but_every_call_is_measured(traced, collector, en
     assert len(collector.metrics()["mcp.server.operation.duration"].histogram.data_points) == 3
 
 
-def test_the_replaced_servers_variables_and_a_running_server_sends(start, collector, tmp_path):
+def test_a_running_server_sends_as_a_settings_file_says(collector, start, tmp_path):
     (tmp_path / "settings").write_text(
         "OTEL_ENABLED=true\nOTEL_SERVICE_NAME=breeding\nOTEL_SERVICE_VERSION=7\n"
         f"OTEL_EXPORTER_OTLP_TRACES_ENDPOINT={collector.url}/v1/traces\n"
         f"OTEL_EXPORTER_OTLP_METRICS_ENDPOINT={collector.url}/v1/metrics\n"
         "OTEL_RESOURCE_ATTRIBUTES=site=north%20farm,service.name=overridden\n"
         "OTEL_EXPORTER_OTLP_HEADERS=x-key=a%2Cb c+d\nOTEL_EXPORTER_OTLP_METRICS_HEADERS=x-own=1\n"
-        "OTEL_EXPORTER_OTLP_COMPRESSION=gzip\n"
         "OTEL_BSP_SCHEDULE_DELAY=20\nOTEL_METRIC_EXPORT_INTERVAL=20\n"
     )
     start("brapi", "--env-file", tmp_path / "settings")
@@ -264,7 +263,6 @@ def test_the_replaced_servers_variables_and_a_running_server_sends(start, collec
     assert wanted.items() <= resource.items()
     headers = {request["path"]: request["headers"] for request in list(collector.seen)}
     assert headers["/v1/traces"]["x-key"] == "a,b c+d"
-    assert headers["/v1/traces"]["Content-Encoding"] == "gzip"
     assert (headers["/v1/metrics"]["x-own"], headers["/v1/metrics"]["x-key"]) == ("1", None)
 
 
