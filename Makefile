@@ -13,7 +13,7 @@ export PATH := $(DEV_ENV)/bin:$(BUILD_ENV)/bin:$(PATH)
 export LABPORT_BUILD := $(CURDIR)/$(BUILD)
 export PYTHONDONTWRITEBYTECODE := 1
 
-.PHONY: install package conda-package
+.PHONY: install package package-folder image bundle conda-package
 .PHONY: build demo test test-threads test-cluster test-llama test-sanitizers fuzz lint format surface reference bench clean
 .PHONY: build-tests configure-tests build-env dev-env search-env bench-env
 .NOTPARALLEL:
@@ -31,13 +31,24 @@ PREFIX ?= $(HOME)/.local
 install: build
 	$(BUILD_ENV)/bin/cmake --install $(BUILD) --prefix "$(DESTDIR)$(PREFIX)"
 
-# One folder that runs wherever it is unpacked.
+# One folder that runs wherever it is unpacked. The archive, the image and the bundle are made of it.
 PACKAGE = labport-$(lastword $(shell $(BUILD)/labport --version))-linux-$(shell uname -m)
-package: build
+package-folder: build
 	rm -rf build/package
 	$(BUILD_ENV)/bin/cmake --install $(BUILD) --prefix "$(CURDIR)/build/package/$(PACKAGE)"
+
+package: package-folder
 	tar -C build/package --owner=0 --group=0 -czf build/$(PACKAGE).tar.gz $(PACKAGE)
 	@echo "Wrote build/$(PACKAGE).tar.gz"
+
+# The image and the bundle's server.json name the repository github.com/GITHUB_OWNER/labport.
+GITHUB_OWNER ?= REPLACE-WITH-OWNER
+image: package-folder
+	packaging/image/build build/package/$(PACKAGE) build/$(PACKAGE) '$(GITHUB_OWNER)'
+
+MCPB := packaging/bundle/node_modules/.package-lock.json
+bundle: package-folder $(MCPB)
+	packaging/bundle/build build/package/$(PACKAGE) build/$(PACKAGE) '$(GITHUB_OWNER)'
 
 # Builds the conda package of the last commit, and tests it.
 conda-package:
@@ -46,7 +57,7 @@ conda-package:
 	  --channel conda-forge --env-isolation none --output-dir build/conda
 
 # `make test ONLY=paging` runs the tests that have that word in their name. A path will do too.
-test: build-tests search-env tests/servers/prism/node_modules/.package-lock.json
+test: build-tests search-env tests/servers/prism/node_modules/.package-lock.json $(MCPB)
 	scripts/run-tests $(BUILD) $(JOBS) '$(ONLY)'
 
 # Every unit test, and the end-to-end tests of threaded code, under ThreadSanitizer. Too slow to
@@ -130,6 +141,6 @@ tests/%/node_modules/.package-lock.json: tests/%/package-lock.json
 	@scripts/create-env environment-dev.yml "$(DEV_ENV)"
 	cd tests/$* && npm ci --ignore-scripts --no-audit --no-fund
 
-ui/node_modules/.package-lock.json: ui/package-lock.json
+ui/node_modules/.package-lock.json $(MCPB): %/node_modules/.package-lock.json: %/package-lock.json
 	@scripts/create-env environment.yml "$(BUILD_ENV)"
-	cd ui && npm ci --ignore-scripts --no-audit --no-fund
+	cd $* && npm ci --ignore-scripts --no-audit --no-fund

@@ -1,6 +1,10 @@
 # Runs at install time. Copies each library that `program` takes from the conda `environment`, and
 # the licences of their packages. Only the C library is left to the system.
 
+if(POLICY CMP0207)
+  cmake_policy(SET CMP0207 NEW)  # Otherwise a doubled slash in a search path gets a warning.
+endif()
+
 # DuckDB and the `telemetry` module are loaded on demand, so the program does not name them.
 set(duckdb ${environment}/lib/libduckdb.so)
 set(CMAKE_GET_RUNTIME_DEPENDENCIES_PLATFORM linux+elf)
@@ -23,8 +27,9 @@ foreach(library IN LISTS libraries duckdb)
   list(APPEND shipped "\"lib/${real_name}\"")
 endforeach()
 
-# These are compiled into the program.
-set(built_in cli11 eigen font-ttf-ubuntu jwt-cpp libboost-headers tomlplusplus)
+# These are compiled into the program or its libraries.
+set(built_in cli11 eigen font-ttf-ubuntu jwt-cpp libboost-headers libopentelemetry-cpp-headers
+  nlohmann_json tomlplusplus)
 set(listing "")
 file(GLOB records ${environment}/conda-meta/*.json)
 foreach(record IN LISTS records)

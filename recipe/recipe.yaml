@@ -22,6 +22,7 @@ build:
 requirements:
   build:
     - gxx_linux-64 15.3.*
+    - sysroot_linux-64 2.34.*  # Named, so that the package requires this C library.
     - cmake 4.*
     - ninja
     - nodejs 24.*  # It builds the page, and fetches the header that libduckdb lacks.
@@ -53,11 +54,19 @@ requirements:
     - isa-l 2.32.*
     - simdutf 8.2.*
     - tomlplusplus 3.3.*
+  ignore_run_exports:
+    by_name:
+      - libboost  # Only its headers are used.
 
 tests:
   - script:
-      - labport demo
-      - test -s labport-demo.png
+      - python tests/support/check_install.py "$PREFIX"
+    files:
+      source:
+        - tests/support/check_install.py
+    requirements:
+      build:  # An environment of its own, so Python's libraries cannot stand in for missing ones.
+        - python 3.12.*
 
 about:
   summary: An MCP server and shell for mass spectrometry runs, catalogues and breeding databases

@@ -1,7 +1,7 @@
 // Usage: node converse.mjs PLAN. Lists the tools and makes calls with an official client.
 //
 // PLAN is JSON: {client: "v1" | "v2-legacy" | "v2-modern", target: URL or [command, ...args],
-// token?, replicas?, calls: [{name, arguments?, confirm?}]}. `confirm` is the answer to a form.
+// env?, token?, replicas?, calls: [{name, arguments?, confirm?}]}. `confirm` answers a form.
 // Requests go to the URLs in `replicas` in turn, as through a load balancer.
 const plan = JSON.parse(process.argv[2]);
 
@@ -42,7 +42,11 @@ const overHttp = {
   fetch: (url, init) => fetch(plan.replicas?.[turn++ % plan.replicas.length] ?? url, init),
 };
 const transport = Array.isArray(plan.target)
-  ? new sdk.StdioClientTransport({ command: plan.target[0], args: plan.target.slice(1) })
+  ? new sdk.StdioClientTransport({
+      command: plan.target[0],
+      args: plan.target.slice(1),
+      env: plan.env,
+    })
   : new sdk.StreamableHTTPClientTransport(new URL(plan.target), overHttp);
 const setProtocolVersion = transport.setProtocolVersion?.bind(transport);
 transport.setProtocolVersion = (revision) => {
