@@ -1,13 +1,13 @@
 #include "base/atomic_file.h"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
 
 #include "base/crypto.h"
+#include "base/locked_file.h"
 #include "base/reasons.h"
 #include "base/text.h"
 
@@ -44,17 +44,13 @@ AtomicFile::~AtomicFile() {
 }
 
 Result<AtomicFile> AtomicFile::create(fs::path destination) {
-  for (;;) {
-    fs::path draft =
-        destination.parent_path() / fmt::format("{}{}{}", kDraftPrefix, random_id(), kDraftEnding);
-    Fd descriptor(::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
-    if (!descriptor) return fail_errno(fmt::format("create {}", quote(destination.native())));
-    // On a file system without locks this fails, and so does the check in remove_abandoned().
-    std::ignore = ::flock(descriptor.get(), LOCK_EX);
-    // Another process may have found the file before it was locked, and removed it.
-    if (::access(draft.c_str(), F_OK) != 0 && errno == ENOENT) continue;
-    return AtomicFile(std::move(descriptor), std::move(draft), std::move(destination));
-  }
+  const auto new_path = [&] {
+    return destination.parent_path() /
+           fmt::format("{}{}{}", kDraftPrefix, random_id(), kDraftEnding);
+  };
+  std::optional<LockedFile> draft = create_locked(new_path, 0666);
+  if (!draft) return fail_errno(fmt::format("create {}", quote(destination.native())));
+  return AtomicFile(std::move(draft->file), std::move(draft->path), std::move(destination));
 }
 
 void AtomicFile::remove_abandoned(const fs::path& directory) {
@@ -62,8 +58,7 @@ void AtomicFile::remove_abandoned(const fs::path& directory) {
   for (fs::directory_iterator entry(directory, error); !error && entry != fs::directory_iterator();
        entry.increment(error)) {
     if (!is_draft_name(entry->path().filename().native())) continue;
-    const Fd draft(::open(entry->path().c_str(), O_WRONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
-    if (draft && ::flock(draft.get(), LOCK_EX | LOCK_NB) == 0) ::unlink(entry->path().c_str());
+    if (const Fd lock = lock_if_abandoned(entry->path())) ::unlink(entry->path().c_str());
   }
 }
 

@@ -16,9 +16,7 @@ constexpr std::size_t kMostBytesInLine = 1500;
 
 // "a, b, c, d, e and 7 more"
 std::string first_names(std::span<const std::string> names) {
-  if (names.size() <= kMostNamesInLine) return join(names, ", ");
-  return fmt::format("{} and {} more", join(names.first(kMostNamesInLine), ", "),
-                     names.size() - kMostNamesInLine);
+  return join_first(names.first(std::min(names.size(), kMostNamesInLine)), names.size());
 }
 
 // Caveats that differ only in their subject or columns.

@@ -163,6 +163,10 @@ std::string to_text(const json::object& object) {
   return fmt::to_string(out);
 }
 
+std::string scalar_text(const json::value& value) {
+  return value.is_string() ? std::string(value.get_string()) : to_text(value);
+}
+
 json::value exact_integer(std::int64_t value) {
   if (value >= -kMaxSafeInteger && value <= kMaxSafeInteger) return value;
   return json::string(std::to_string(value));
@@ -195,6 +199,11 @@ const json::value& member(const json::value& value, std::initializer_list<std::s
     at = at->is_object() ? &member(at->get_object(), key) : &null_value();
   }
   return *at;
+}
+
+std::string_view text_in(const json::value& value, std::initializer_list<std::string_view> path) {
+  const json::string* text = member(value, path).if_string();
+  return text != nullptr ? std::string_view(*text) : std::string_view();
 }
 
 std::span<const json::value> as_list(const json::value& value) {

@@ -28,6 +28,9 @@ inline constexpr std::int64_t kMaxSafeInteger = (std::int64_t{1} << 53) - 1;
 [[nodiscard]] std::string to_text(const json::value& value);
 [[nodiscard]] std::string to_text(const json::object& object);
 
+// A string itself, or the JSON text of any other value.
+[[nodiscard]] std::string scalar_text(const json::value& value);
+
 // `value` as a number where every client keeps it exactly, else as a decimal string.
 [[nodiscard]] json::value exact_integer(std::int64_t value);
 
@@ -41,6 +44,10 @@ inline constexpr std::int64_t kMaxSafeInteger = (std::int64_t{1} << 53) - 1;
 // The same through several objects, as in {"hits", "total"}.
 [[nodiscard]] const json::value& member(const json::value& value,
                                         std::initializer_list<std::string_view> path);
+
+// The string at such a path, or "". It refers to `value`.
+[[nodiscard]] std::string_view text_in(const json::value& value,
+                                       std::initializer_list<std::string_view> path = {});
 
 // A list's items, none for null, or any other value alone.
 [[nodiscard]] std::span<const json::value> as_list(const json::value& value);

@@ -8,6 +8,7 @@
 #include <cstdio>
 
 #include "base/crypto.h"
+#include "base/locked_file.h"
 #include "base/reasons.h"
 #include "base/text.h"
 
@@ -24,8 +25,7 @@ void remove_if_abandoned(const fs::path& directory) {
       status.st_uid != ::geteuid()) {
     return;
   }
-  const Fd lock(::open((directory / kLockName).c_str(), O_RDWR | O_CLOEXEC | O_NOFOLLOW));
-  if (lock && ::flock(lock.get(), LOCK_EX | LOCK_NB) == 0) {
+  if (const Fd lock = lock_if_abandoned(directory / kLockName)) {
     std::error_code ignored;
     fs::remove_all(directory, ignored);
   }

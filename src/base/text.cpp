@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <ranges>
 
 #include "base/edit_distance.h"
 
@@ -51,6 +52,25 @@ std::string join(std::span<const std::string> parts, std::string_view separator)
   return joined;
 }
 
+std::string join_first(std::span<const std::string> first, std::size_t count) {
+  std::string text = join(first, ", ");
+  if (count > first.size()) text += fmt::format(" and {} more", count - first.size());
+  return text;
+}
+
+std::vector<std::string_view> words_of(std::string_view list) {
+  std::vector<std::string_view> words;
+  for (const auto word : std::views::split(list, ' ')) {
+    if (!word.empty()) words.emplace_back(word);
+  }
+  return words;
+}
+
+bool has_word(std::string_view list, std::string_view word) {
+  const auto is_it = [&](auto listed) { return std::string_view(listed) == word; };
+  return !word.empty() && std::ranges::any_of(std::views::split(list, ' '), is_it);
+}
+
 std::optional<std::int64_t> parse_integer(std::string_view text) {
   return parse_whole<std::int64_t>(text);
 }
@@ -88,6 +108,12 @@ std::string shorten(std::string_view text, std::size_t max_bytes) {
 
 std::string quote(std::string_view text) {
   return fmt::format("\"{}\"", shorten(text, kLongestQuote));
+}
+
+std::string quote_first_few(std::span<const std::string> names, std::size_t most) {
+  std::vector<std::string> quoted(std::min(names.size(), most));
+  std::ranges::transform(names.first(quoted.size()), quoted.begin(), quote);
+  return join_first(quoted, names.size());
 }
 
 std::size_t edit_distance(std::string_view from, std::string_view to) {

@@ -14,14 +14,4 @@ namespace labport::brapi {
   return kept;
 }
 
-// All as warnings. For a look-up that can lack rows while the answer still has all of its own.
-[[nodiscard]] inline Caveats as_warnings(const Caveats& caveats) {
-  Caveats warnings;
-  for (Caveat caveat : caveats.all()) {
-    caveat.severity = Severity::warning;
-    warnings.add(std::move(caveat));
-  }
-  return warnings;
-}
-
 }  // namespace labport::brapi

@@ -92,18 +92,6 @@ bool is_missing(std::string_view value) {
   return value.empty() || is_missing_mark(value);
 }
 
-std::vector<std::string_view> words_of(std::string_view list) {
-  std::vector<std::string_view> words;
-  for (const auto word : std::views::split(list, ' ')) {
-    if (!word.empty()) words.emplace_back(word);
-  }
-  return words;
-}
-
-bool has_word(std::string_view list, std::string_view word) {
-  return std::ranges::contains(words_of(list), word);
-}
-
 std::string season_of(const json::object& observation) {
   const json::object* season = object_at(observation, "season");
   if (season == nullptr) return text_at(observation, "season");

@@ -27,10 +27,6 @@ namespace labport::brapi {
 // Whether the text marks a missing value: blank, NA, N/A, NaN, null or a dot, in any case.
 [[nodiscard]] bool is_missing(std::string_view value);
 
-// The words of a list that has spaces between them.
-[[nodiscard]] std::vector<std::string_view> words_of(std::string_view list);
-[[nodiscard]] bool has_word(std::string_view list, std::string_view word);
-
 // An observation's season as a person would name it, or "".
 [[nodiscard]] std::string season_of(const json::object& observation);
 

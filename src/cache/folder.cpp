@@ -1,7 +1,5 @@
 #include "cache/folder.h"
 
-#include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -25,11 +23,6 @@ bool make_private_directories(const fs::path& path) {
   return errno == ENOENT && path.has_relative_path() &&
          make_private_directories(path.parent_path()) &&
          (::mkdir(path.c_str(), 0700) == 0 || errno == EEXIST);
-}
-
-void remove_if_abandoned(const fs::path& draft) {
-  const Fd file(::open(draft.c_str(), O_WRONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
-  if (file && ::flock(file.get(), LOCK_EX | LOCK_NB) == 0) ::unlink(draft.c_str());
 }
 
 fs::space_info disk_of(const fs::path& path) {
@@ -66,16 +59,13 @@ Result<Draft> Folder::create_draft() const {
     return fail(kIoError, "The cache {} belongs to another user.", quote(path_.native()));
   }
   if ((status.st_mode & 077U) != 0) ::chmod(path_.c_str(), status.st_mode & 0700U);
-  for (std::random_device random;;) {
-    fs::path path =
-        path_ / fmt::format("{}{:08x}{:08x}{}", kDraftPrefix, random(), random(), kDraftEnding);
-    Fd file(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
-    if (!file) return fail_errno(fmt::format("write in {}", quote(path_.native())));
-    // On a file system without locks this fails, and so does the check in remove_if_abandoned().
-    std::ignore = ::flock(file.get(), LOCK_EX);
-    // Another process may have found the file before it was locked, and removed it.
-    if (::access(path.c_str(), F_OK) == 0) return Draft{.file = std::move(file), .path = path};
-  }
+  std::random_device random;
+  const auto new_path = [&] {
+    return path_ / fmt::format("{}{:08x}{:08x}{}", kDraftPrefix, random(), random(), kDraftEnding);
+  };
+  std::optional<Draft> draft = create_locked(new_path, 0600);
+  if (!draft) return fail_errno(fmt::format("write in {}", quote(path_.native())));
+  return *std::move(draft);
 }
 
 Result<void> Folder::check_writable() const {
@@ -91,7 +81,7 @@ std::vector<StoredFile> Folder::list() const {
        entry.increment(error)) {
     std::string name = entry->path().filename();
     if (name.starts_with(kDraftPrefix) && name.ends_with(kDraftEnding)) {
-      remove_if_abandoned(entry->path());
+      if (const Fd lock = lock_if_abandoned(entry->path())) ::unlink(entry->path().c_str());
     } else if (!kind_of_file(name).empty()) {
       const Result<FileStamp> stamp = FileStamp::of(entry->path());
       if (!stamp) continue;

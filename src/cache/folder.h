@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "base/error.h"
-#include "base/file.h"
+#include "base/locked_file.h"
 
 namespace labport::cache {
 
@@ -20,10 +20,7 @@ struct StoredFile {
 };
 
 // A file that is being written. It is locked, which shows that its writer is alive.
-struct Draft {
-  Fd file;
-  fs::path path;
-};
+using Draft = LockedFile;
 
 // What the cache may hold: its limit, or less if it would reach into the last tenth of the disk.
 [[nodiscard]] std::uint64_t allowed_bytes(std::uint64_t max_bytes, std::uint64_t held_bytes,

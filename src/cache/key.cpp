@@ -1,9 +1,8 @@
 #include "cache/key.h"
 
-#include <xxhash.h>
-
 #include <algorithm>
 
+#include "base/file_content.h"
 #include "base/platform.h"
 #include "base/version.h"
 
@@ -14,8 +13,9 @@ constexpr std::string_view kEntryEnding = ".index";
 constexpr std::size_t kDigestDigits = 32;
 
 std::string digest_of(std::string_view text) {
-  const XXH128_hash_t hash = XXH3_128bits(text.data(), text.size());
-  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+  ContentHasher hasher;
+  hasher.update(text);
+  return hasher.finish();
 }
 
 // Two builds of one version may read a source differently.

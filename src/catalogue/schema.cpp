@@ -11,7 +11,6 @@
 namespace labport::catalogue {
 namespace {
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
 bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
 bool is_ascii_word(char c) { return is_digit(c) || is_upper(c) || is_lower(c); }

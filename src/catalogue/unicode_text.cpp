@@ -47,7 +47,7 @@ std::u32string folded_case(std::string_view text) {
   return folded;
 }
 
-std::vector<std::string> words_of(std::string_view text) {
+std::vector<std::string> analyzed_words(std::string_view text) {
   constexpr std::int32_t kLongestWord = 255;
   const auto wide = icu::UnicodeString::fromUTF8(text);
   icu::BreakIterator& breaker = word_breaker();

@@ -11,6 +11,6 @@ namespace labport::catalogue {
 [[nodiscard]] std::u32string folded_case(std::string_view text);
 
 // The lower-cased words that a search engine's standard analyzer finds in a `text` field.
-[[nodiscard]] std::vector<std::string> words_of(std::string_view text);
+[[nodiscard]] std::vector<std::string> analyzed_words(std::string_view text);
 
 }  // namespace labport::catalogue

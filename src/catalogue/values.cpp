@@ -187,8 +187,4 @@ std::string date_of_rank(const Field& field, std::int64_t rank) {
   return text.insert(text.size() - 1, fmt::format("{:06}", rank % kNanosPerMilli));
 }
 
-std::string scalar_text(const json::value& value) {
-  return value.is_string() ? std::string(value.get_string()) : to_text(value);
-}
-
 }  // namespace labport::catalogue

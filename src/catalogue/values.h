@@ -36,7 +36,4 @@ struct Operand {
 // A date's rank in ISO 8601. It counts nanoseconds in a `date_nanos`, and otherwise milliseconds.
 [[nodiscard]] std::string date_of_rank(const Field& field, std::int64_t rank);
 
-// A string itself, or the JSON text of any other value.
-[[nodiscard]] std::string scalar_text(const json::value& value);
-
 }  // namespace labport::catalogue

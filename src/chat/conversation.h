@@ -6,6 +6,7 @@
 #pragma once
 
 #include <optional>
+#include <ranges>
 #include <string>
 #include <vector>
 
@@ -67,6 +68,11 @@ struct Turn {
   std::vector<std::string> warnings;
   std::vector<std::string> unverified_numbers;  // As the answer spells them.
   std::optional<Failure> error;
+
+  // Those of every round, in order.
+  [[nodiscard]] auto calls() const {
+    return rounds | std::views::transform(&Round::calls) | std::views::join;
+  }
 };
 
 struct Conversation {

@@ -30,7 +30,7 @@ void gather_warnings(const json::value& value, std::vector<std::string>& warning
       continue;
     }
     for (const json::value& warning : as_list(item)) {
-      std::string text = warning.is_string() ? std::string(warning.get_string()) : to_text(warning);
+      std::string text = scalar_text(warning);
       if (!std::ranges::contains(warnings, text)) warnings.push_back(std::move(text));
     }
   }
@@ -40,8 +40,7 @@ constexpr std::string_view kMoreItems = "… and ";
 
 // A list that was shortened before ends with the count of those that it lost.
 std::size_t whole_length(const json::array& list) {
-  const std::string_view last =
-      list.back().is_string() ? std::string_view(list.back().get_string()) : "";
+  const std::string_view last = text_in(list.back());
   if (!last.starts_with(kMoreItems)) return list.size();
   std::size_t lost = 1;
   const std::string_view count = last.substr(kMoreItems.size());

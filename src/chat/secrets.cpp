@@ -33,9 +33,7 @@ std::string_view password_in_url(std::string_view text) {
 
 Secrets::Secrets(const Conversation& conversation) {
   for (const Turn& turn : conversation.turns) {
-    for (const Round& round : turn.rounds) {
-      for (const MadeCall& call : round.calls) add_from(call.arguments);
-    }
+    for (const MadeCall& call : turn.calls()) add_from(call.arguments);
   }
 }
 
@@ -54,7 +52,7 @@ void Secrets::gather(const json::value& value, bool is_secret) {
   } else if (value.is_array()) {
     for (const json::value& item : value.get_array()) gather(item, is_secret);
   } else if (is_secret && (value.is_string() || value.is_number())) {
-    std::string text = value.is_string() ? std::string(value.get_string()) : to_text(value);
+    std::string text = scalar_text(value);
     if (text.size() >= kShortest && text != kMask) secrets_.push_back(std::move(text));
   } else if (const std::optional<json::value> inner = object_in(value)) {
     gather(*inner, false);

@@ -21,11 +21,7 @@ constexpr std::string_view kReserved =
     " semi show similar some summarize symmetric table tablesample then to trailing true union"
     " unique unpack unpivot using variadic verbose when where window with ";
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
-bool is_name_character(char c) {
-  return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-}
+bool is_name_character(char c) { return is_letter(c) || is_digit(c) || c == '_'; }
 
 std::string quoted(std::string_view text, char mark) {
   std::string out(1, mark);
@@ -83,9 +79,7 @@ bool is_identifier(std::string_view name) {
          std::ranges::all_of(name, is_name_character);
 }
 
-bool is_reserved(std::string_view word) {
-  return is_identifier(word) && kReserved.contains(fmt::format(" {} ", to_lower(word)));
-}
+bool is_reserved(std::string_view word) { return has_word(kReserved, to_lower(word)); }
 
 std::vector<std::string> safe_names(std::span<const std::string> names) {
   std::vector<std::string> safe(names.size());

@@ -7,8 +7,8 @@
 #include "base/json.h"
 #include "base/reasons.h"
 #include "base/text.h"
-#include "mcp/reasons.h"
 #include "mcp/tasks.h"
+#include "runtime/reasons.h"
 
 namespace labport::mcp {
 namespace {
@@ -151,7 +151,7 @@ Result<runtime::NamedValues> prompt_values(const runtime::Prompt& prompt,
                     did_you_mean(name, names));
       }
       if (value.is_null() || value == "") continue;
-      values.emplace(name, value.is_string() ? std::string(value.get_string()) : to_text(value));
+      values.emplace(name, scalar_text(value));
     }
   }
   for (const runtime::PromptArgument& argument : prompt.arguments) {

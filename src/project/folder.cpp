@@ -1,13 +1,13 @@
 #include "project/folder.h"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/atomic_file.h"
 #include "base/crypto.h"
 #include "base/file_content.h"
+#include "base/locked_file.h"
 #include "base/reasons.h"
 #include "project/reasons.h"
 
@@ -95,16 +95,10 @@ Result<void> Folder::create(std::string_view database_image) const {
 
 Result<Mark> Folder::mark(const std::string& file_id) const {
   TRY(make_private_directories(path_ / kMarksFolder));
-  for (;;) {
-    fs::path path = path_ / kMarksFolder / fmt::format("{}.{}", file_id, random_id());
-    Fd lock(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
-    if (!lock) return write_failure();
-    // On a file system without locks this fails, and so does abandoned_marks().
-    std::ignore = ::flock(lock.get(), LOCK_EX);
-    // Another process may have taken the mark for abandoned before it was locked.
-    if (::access(path.c_str(), F_OK) != 0 && errno == ENOENT) continue;
-    return Mark(std::move(lock), std::move(path), file_id, file_of(file_id));
-  }
+  std::optional<LockedFile> lock = create_locked(
+      [&] { return path_ / kMarksFolder / fmt::format("{}.{}", file_id, random_id()); }, 0600);
+  if (!lock) return write_failure();
+  return Mark(std::move(lock->file), std::move(lock->path), file_id, file_of(file_id));
 }
 
 std::vector<Mark> Folder::abandoned_marks() const {
@@ -112,8 +106,7 @@ std::vector<Mark> Folder::abandoned_marks() const {
   constexpr std::size_t kMostAtOnce = 500;
   std::vector<Mark> marks;
   for_each_id(path_ / kMarksFolder, [&](const fs::path& path) {
-    Fd lock(::open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
-    if (lock && ::flock(lock.get(), LOCK_EX | LOCK_NB) == 0) {
+    if (Fd lock = lock_if_abandoned(path)) {
       const std::string id = path.stem();
       marks.push_back(Mark(std::move(lock), path, id, file_of(id)));
     }

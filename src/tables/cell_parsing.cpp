@@ -15,9 +15,6 @@ namespace {
 constexpr std::string_view kDigits = "0123456789";
 constexpr std::string_view kDateMarks = "-/., ";
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
-
 // Takes text apart from the left.
 struct Cursor {
   std::string_view rest;

@@ -4,7 +4,6 @@
 #include <set>
 
 #include "base/missing_marks.h"
-#include "base/text.h"
 #include "tables/cell_parsing.h"
 #include "tables/cell_shape.h"
 #include "tables/first_row.h"

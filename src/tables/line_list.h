@@ -28,8 +28,7 @@ class LineList {
     std::vector<std::string> numbers;
     numbers.reserve(first_.size());
     for (const std::int64_t line : first_) numbers.push_back(std::to_string(line));
-    return fmt::format("line{} {}{}", count_ > 1 ? "s" : "", join(numbers, ", "),
-                       count_ > kMostNamed ? fmt::format(" and {} more", count_ - kMostNamed) : "");
+    return fmt::format("line{} {}", count_ > 1 ? "s" : "", join_first(numbers, count_));
   }
 
  private:

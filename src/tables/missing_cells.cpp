@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/missing_marks.h"
-#include "base/text.h"
 #include "tables/cell_parsing.h"
 
 namespace labport::tables {

@@ -37,10 +37,8 @@ AnswerReport report_of(const chat::Turn& turn) {
                       .warnings = turn.warnings,
                       .unverified_numbers = turn.unverified_numbers,
                       .error = turn.error};
-  for (const chat::Round& round : turn.rounds) {
-    for (const chat::MadeCall& call : round.calls) {
-      report.calls.emplace_back(call.tool, call.arguments, call.ok, call.error);
-    }
+  for (const chat::MadeCall& call : turn.calls()) {
+    report.calls.emplace_back(call.tool, call.arguments, call.ok, call.error);
   }
   return report;
 }
@@ -48,7 +46,7 @@ AnswerReport report_of(const chat::Turn& turn) {
 bool is_terminal(int descriptor) { return ::isatty(descriptor) == 1; }
 
 // A line on standard error. The model chose much of the text, so it must not drive the terminal.
-void tell(const std::string& line) { fmt::print(stderr, "{}\n", readable_cell(json::value(line))); }
+void tell(const std::string& line) { fmt::print(stderr, "{}\n", readable_text(line)); }
 
 void tell_call(const chat::MadeCall& call) {
   constexpr std::size_t kLongest = 400;

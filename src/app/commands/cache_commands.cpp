@@ -121,7 +121,7 @@ Result<ExitStatus> run_index(const Settings& settings, const std::stop_token& st
   }
   print_warnings(report.caveats.warnings());
   for (const std::string& failure : report.failures) {
-    fmt::print(stderr, "labport: not indexed: {}\n", readable_cell(failure.c_str()));
+    fmt::print(stderr, "labport: not indexed: {}\n", readable_text(failure));
   }
   if (report.lacks_room) {
     fmt::print(stderr,

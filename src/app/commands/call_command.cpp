@@ -68,7 +68,7 @@ std::string as_text(const runtime::ToolOutput& output, bool as_json) {
         string_at(block.as_object(), "text")
             .value_or("(An image. --json gives its bytes, and `labport sql --plot` saves a plot.)");
     for (const auto line : std::views::split(lines, '\n')) {
-      text += readable_cell(json::value(std::string_view(line))) + '\n';
+      text += readable_text(std::string_view(line)) + '\n';
     }
   }
   return text;

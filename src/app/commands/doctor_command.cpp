@@ -153,7 +153,7 @@ GivenValues with_bare_source(GivenValues given) {
 }
 
 Result<void> print_line(std::string_view label, const std::string& text) {
-  return print(fmt::format("{:6}{}\n", label, readable_cell(text.c_str())));
+  return print(fmt::format("{:6}{}\n", label, readable_text(text)));
 }
 
 class Doctor {

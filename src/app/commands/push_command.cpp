@@ -28,9 +28,7 @@ Result<ExitStatus> run_push(const Settings& settings, const GivenValues& given,
     ProgressBar bar;
     return push(*local, cluster, options.how, bar.work(stop));
   }());
-  for (const std::string& warning : pushed.caveats.warnings()) {
-    fmt::print(stderr, "labport: warning: {}\n", readable_cell(warning.c_str()));
-  }
+  print_warnings(pushed.caveats.warnings());
   for (std::string refusal : pushed.refused) {
     // It quotes the document, which must not steer the terminal.
     std::ranges::replace_if(refusal, [](char c) { return c >= 0 && c < ' '; }, ' ');

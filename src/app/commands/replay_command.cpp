@@ -73,8 +73,7 @@ void add_section(std::string& report, std::string_view heading,
                  std::span<const std::string> lines) {
   if (lines.empty()) return;
   report += fmt::format("{}\n", heading);
-  for (const std::string& line : lines)
-    report += fmt::format("  {}\n", readable_cell(json::value(line)));
+  for (const std::string& line : lines) report += fmt::format("  {}\n", readable_text(line));
 }
 
 std::vector<std::string> failures_of(const Replay& replay) {
@@ -138,8 +137,7 @@ Result<ReplayReport> replay_and_compare(Settings settings, const ReplayOptions& 
         identify(tools::transaction_of(server->workspace_tools().workspace, call), *replay.result));
     const std::optional<std::string> difference = result_difference(recipe, now, inputs);
     report.is_same = !difference;
-    report.text = difference ? fmt::format("The result differs. {}\n",
-                                           readable_cell(json::value(*difference)))
+    report.text = difference ? fmt::format("The result differs. {}\n", readable_text(*difference))
                              : fmt::format("The result is the same: {} row(s), from {} step(s).\n",
                                            now.fingerprint.rows, replay.steps.size());
     report.warnings = replay.result->caveats.warnings();

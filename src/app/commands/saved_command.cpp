@@ -64,14 +64,13 @@ std::string saved_text(const SavedList& list) {
     return fmt::format("Nothing is saved in {}. `labport sql QUERY --save NAME` keeps a table.\n",
                        list.project);
   }
-  const auto cell = [](const std::string& text) { return readable_cell(json::value(text)); };
   std::vector<std::vector<std::string>> rows{
       {"name", "kind", "count", "saved (UTC)", "what", "note"}};
   for (const SavedItem& item : list.saved) {
     const std::string minute = item.savedAt.substr(kDayLength + 1, 5);
-    rows.push_back({cell(item.name), std::string(enum_name(item.kind)), fmt::to_string(item.count),
-                    item.savedAt.substr(0, kDayLength) + ' ' + minute, cell(item.summary),
-                    cell(item.note)});
+    rows.push_back({readable_text(item.name), std::string(enum_name(item.kind)),
+                    fmt::to_string(item.count), item.savedAt.substr(0, kDayLength) + ' ' + minute,
+                    readable_text(item.summary), readable_text(item.note)});
   }
   return fmt::format("In {}:\n{}", list.project, readable_table(rows));
 }

@@ -1,6 +1,5 @@
 #include "app/commands/score_command.h"
 
-#include "app/commands/shell_session.h"
 #include "app/commands/terminal_output.h"
 #include "app/sample/known_answers.h"
 #include "base/json.h"

@@ -5,14 +5,10 @@ namespace labport::app {
 
 void print_settings_files(const GivenValues& given) {
   for (const SettingsFile& file : given.files()) {
-    fmt::print(stderr, "labport: read settings from {}\n", readable_cell(file.path.c_str()));
+    fmt::print(stderr, "labport: read settings from {}\n", readable_text(file.path.c_str()));
   }
 }
 
-void print_warnings(const Settings& settings) {
-  for (const std::string& warning : settings.warnings) {
-    fmt::print(stderr, "labport: warning: {}\n", readable_cell(warning.c_str()));
-  }
-}
+void print_warnings(const Settings& settings) { print_warnings(settings.warnings); }
 
 }  // namespace labport::app

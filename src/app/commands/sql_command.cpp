@@ -26,8 +26,7 @@ Result<std::string> text_table(ShellSession& session, const std::string& query) 
       TRY(workspace::fetch_rows(session.transaction(), query, kMaxSafeInteger, kMaxSafeInteger));
   session.add_warnings(caveats);
   std::vector<std::vector<std::string>> rows(1);
-  for (const auto& column : page.columns)
-    rows.front().push_back(readable_cell(column.name.c_str()));
+  for (const auto& column : page.columns) rows.front().push_back(readable_text(column.name));
   for (const json::object& row : page.rows) {
     std::vector<std::string>& cells = rows.emplace_back();
     for (const auto& cell : row) {
@@ -65,7 +64,8 @@ Result<plot::Spec> plot_spec(workspace::Transaction& transaction, const SqlOptio
   const bool is_heat_map = options.kind == "heatmap" || (!options.kind && options.value);
   std::optional<std::string>& third = is_heat_map ? spec.value : spec.series;
   if (!options.x && !options.y && !third && next != unused.end()) third = *next;
-  const auto x = std::ranges::find(columns, spec.x, &workspace::SqlColumn::name);
+  const auto x = std::ranges::find(columns, to_lower(spec.x),
+                                   [](const auto& column) { return to_lower(column.name); });
   const bool labels = x != columns.end() && x->type == "VARCHAR";
   spec.kind = labels ? plot::Kind::bar : (spec.y ? plot::Kind::line : plot::Kind::histogram);
   if (labels && spec.lower) spec.kind = plot::Kind::scatter;
@@ -86,7 +86,7 @@ Result<std::string> save_plot(ShellSession& session, const SqlOptions& options) 
   TRY(out.append(picture.svg.value_or(picture.png)));
   TRY(std::move(out).publish());
   std::string text;
-  for (const std::string& line : picture.summary.lines) text += readable_cell(line.c_str()) + '\n';
+  for (const std::string& line : picture.summary.lines) text += readable_text(line) + '\n';
   return text;
 }
 

@@ -94,9 +94,9 @@ std::string readable(const json::object& result) {
   return out;
 }
 
-std::string readable_cell(const json::value& value) {
-  return escaped(value.is_string() ? std::string(value.get_string()) : to_text(value));
-}
+std::string readable_text(std::string_view text) { return escaped(text); }
+
+std::string readable_cell(const json::value& value) { return escaped(scalar_text(value)); }
 
 std::string readable_table(const std::vector<std::vector<std::string>>& rows,
                            std::string_view indent) {

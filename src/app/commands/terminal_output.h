@@ -15,6 +15,9 @@ namespace labport::app {
 // Indented `key: value` lines, with a table for each list of flat objects.
 [[nodiscard]] std::string readable(const json::object& result);
 
+// Any text on one line.
+[[nodiscard]] std::string readable_text(std::string_view text);
+
 // One value on one line: a string without quotes, anything else as JSON.
 [[nodiscard]] std::string readable_cell(const json::value& value);
 

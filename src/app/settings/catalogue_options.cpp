@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/text.h"
 #include "catalogue/documents.h"
 #include "tools/workspace/table_options.h"
 

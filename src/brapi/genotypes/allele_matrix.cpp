@@ -6,6 +6,7 @@
 #include <deque>
 #include <ranges>
 
+#include "base/text.h"
 #include "brapi/genotypes/matrix_block.h"
 #include "brapi/query/request_plan.h"
 #include "brapi/reasons.h"

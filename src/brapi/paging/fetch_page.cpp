@@ -1,5 +1,6 @@
 #include "brapi/paging/fetch_page.h"
 
+#include "base/text.h"
 #include "brapi/connection/dialect.h"
 #include "brapi/reasons.h"
 #include "brapi/row_fields.h"

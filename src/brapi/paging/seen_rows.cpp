@@ -1,5 +1,6 @@
 #include "brapi/paging/seen_rows.h"
 
+#include "base/text.h"
 #include "brapi/row_fields.h"
 
 namespace labport::brapi {

@@ -2,6 +2,7 @@
 
 #include <boost/container_hash/hash.hpp>
 
+#include "base/text.h"
 #include "brapi/connection/dialect.h"
 #include "brapi/row_fields.h"
 

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/parallel.h"
+#include "base/text.h"
 #include "brapi/query/unmatched_values.h"
 #include "brapi/row_fields.h"
 
@@ -26,7 +27,7 @@ void warn_of_unmatched(const Filters& filters, Phenotypes& found) {
     if (filter == filters.end()) continue;
     std::vector<std::string> absent = filter->values;
     std::erase_if(absent, [&](const std::string& value) { return shown->contains(value); });
-    if (!absent.empty()) found.caveats.warn(unmatched_values_warning(key, std::move(absent)));
+    if (!absent.empty()) found.caveats.warn(unmatched_values_warning(key, absent));
   }
 }
 

@@ -214,7 +214,7 @@ Result<void> PlotTable::check_selection(Caveats& caveats) {
   if (variables_.empty())
     return fail(kVariableNotFound, "No variable has the id or name {}.{}", quote(given.front()),
                 nearest);
-  caveats.warn(unmatched_values_warning("variables", std::move(given)) + nearest);
+  caveats.warn(unmatched_values_warning("variables", given) + nearest);
   return {};
 }
 

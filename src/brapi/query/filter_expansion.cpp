@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "brapi/query/count_rows.h"
 #include "brapi/query/unmatched_values.h"
 #include "brapi/row_fields.h"

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/dates.h"
+#include "base/text.h"
 #include "brapi/row_fields.h"
 
 namespace labport::brapi {

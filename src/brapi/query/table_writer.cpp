@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "brapi/reasons.h"
 #include "brapi/row_fields.h"
 

@@ -51,13 +51,10 @@ void UnmatchedValues::report(Caveats& caveats) const {
   }
 }
 
-std::string unmatched_values_warning(std::string_view key, std::vector<std::string> values) {
+std::string unmatched_values_warning(std::string_view key, const std::vector<std::string>& values) {
   constexpr std::size_t kMostNamed = 10;
-  const std::size_t count = values.size();
-  values.resize(std::min(count, kMostNamed));
-  for (std::string& value : values) value = quote(value);
-  return fmt::format("No row has these {}: {}{}. Check their spelling.", key, join(values, ", "),
-                     count > kMostNamed ? fmt::format(" and {} more", count - kMostNamed) : "");
+  return fmt::format("No row has these {}: {}. Check their spelling.", key,
+                     quote_first_few(values, kMostNamed));
 }
 
 }  // namespace labport::brapi

@@ -32,6 +32,6 @@ class UnmatchedValues {
 
 // The warning that no row has `values` of the filter `key`. `values` must not be empty.
 [[nodiscard]] std::string unmatched_values_warning(std::string_view key,
-                                                   std::vector<std::string> values);
+                                                   const std::vector<std::string>& values);
 
 }  // namespace labport::brapi

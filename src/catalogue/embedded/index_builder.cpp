@@ -169,7 +169,7 @@ class DocumentBatch {
         value.is_string() ? std::string_view(value.get_string()) : spelled;
     const std::size_t longest = (*plans_)[field.position].longest;
     if (field.kind == FieldKind::text) {
-      const std::vector<std::string> words = words_of(text);
+      const std::vector<std::string> words = analyzed_words(text);
       for (const std::string& word : words) part.add(word, entry);
       if (words.empty()) part.wordless.push_back(entry);
     } else if (text.size() <= longest || character_count(text) <= longest) {

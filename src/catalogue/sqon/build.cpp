@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "base/text.h"
 #include "catalogue/nearest_values.h"
 #include "catalogue/problem_list.h"
 #include "catalogue/sqon/describe.h"

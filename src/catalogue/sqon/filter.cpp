@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/dates.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "catalogue/problem_list.h"
 

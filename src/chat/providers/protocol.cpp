@@ -26,11 +26,6 @@ std::string plain_identifier(std::string_view text) {
   return plain.empty() ? "unnamed" : plain;
 }
 
-std::string_view text_in(const json::value& value, std::initializer_list<std::string_view> path) {
-  const json::string* text = member(value, path).if_string();
-  return text != nullptr ? std::string_view(*text) : std::string_view();
-}
-
 std::int64_t count_in(const json::value& value, std::initializer_list<std::string_view> path) {
   const auto count = member(value, path).try_to_number<std::uint32_t>();
   return count ? *count : 0;
@@ -38,7 +33,7 @@ std::int64_t count_in(const json::value& value, std::initializer_list<std::strin
 
 std::string arguments_text(const json::value& arguments) {
   if (arguments.is_null()) return "";
-  return arguments.is_string() ? std::string(arguments.get_string()) : to_text(arguments);
+  return scalar_text(arguments);
 }
 
 }  // namespace labport::chat

@@ -91,9 +91,7 @@ struct Protocol {
 // An id or a tool's name as every provider accepts it in a history, whatever the model made up.
 [[nodiscard]] std::string plain_identifier(std::string_view text);
 
-// The text at a path of keys, or "". The same for a whole number, or 0.
-[[nodiscard]] std::string_view text_in(const json::value& value,
-                                       std::initializer_list<std::string_view> path);
+// The whole number at a path of keys, or 0.
 [[nodiscard]] std::int64_t count_in(const json::value& value,
                                     std::initializer_list<std::string_view> path);
 

@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "mzml/batch/batch.h"
 #include "mzml/batch/run_names.h"
-#include "mzml/reasons.h"
 
 namespace labport::mzml {
 namespace {
@@ -58,9 +57,8 @@ std::string unconverted_warning(const DirectoryContents& found) {
   const std::size_t named = std::min(paths.size(), kMostNamed);
   return fmt::format(
       "Runs in other formats have no mzML file, and were not read. Convert them, as with "
-      "msconvert: {}{}.",
-      join(std::span(paths).first(named), ", "),
-      named < paths.size() ? fmt::format(" and {} more", paths.size() - named) : "");
+      "msconvert: {}.",
+      join_first(std::span(paths).first(named), paths.size()));
 }
 
 }  // namespace

@@ -188,11 +188,9 @@ class IonChromatogramWriter {
     if (count == 0) return;
     caveats_.add({.kind = "targets_not_scanned",
                   .subject = std::string(run.file),
-                  .text = fmt::format(
-                      "No scan has the m/z range and polarity to see {}{}, so there "
-                      "are no rows. That does not show the ion to be absent.",
-                      join(names, ", "),
-                      count > kMostNamed ? fmt::format(" and {} more", count - kMostNamed) : "")});
+                  .text = fmt::format("No scan has the m/z range and polarity to see {}, so there "
+                                      "are no rows. That does not show the ion to be absent.",
+                                      join_first(names, count))});
   }
 
   const RunBatch& batch_;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "base/text.h"
 #include "mzml/arrays/assumed_format.h"
 
 namespace labport::mzml {

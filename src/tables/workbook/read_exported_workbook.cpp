@@ -3,7 +3,6 @@
 
 #include <charconv>
 
-#include "base/text.h"
 #include "tables/grid.h"
 #include "tables/reasons.h"
 #include "tables/workbook/exported_layout.h"

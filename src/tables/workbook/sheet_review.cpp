@@ -26,10 +26,7 @@ struct CellList {
     if (count++ < kMostCellsNamed) first.push_back(range.first.name() + ":" + range.last.name());
   }
 
-  [[nodiscard]] std::string text() const {
-    return join(first, ", ") +
-           (count > first.size() ? fmt::format(" and {} more", count - first.size()) : "");
-  }
+  [[nodiscard]] std::string text() const { return join_first(first, count); }
 };
 
 class ColumnReview {

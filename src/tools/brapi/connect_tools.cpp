@@ -130,8 +130,8 @@ Capabilities capabilities_of(const Connection& connection) {
   for (const brapi::Service& one : connection.services | std::views::values)
     found.supported.push_back(one.service);
   for (const std::string_view service :
-       brapi::words_of("studies germplasm observations observationunits variables programs trials "
-                       "locations seasons search/studies search/germplasm search/observations")) {
+       words_of("studies germplasm observations observationunits variables programs trials "
+                "locations seasons search/studies search/germplasm search/observations")) {
     if (!connection.services.contains(service)) found.notableGaps.emplace_back(service);
   }
   return found;

@@ -64,7 +64,7 @@ void copy_page_into(brapi::ListPage& page, RawReply& raw) {
   }
   for (auto& field : raw.metadata.at("pagination").get_object()) {
     const std::optional<std::int64_t> number = brapi::count_of(field.value());
-    if (number && brapi::has_word("currentPage pageSize totalCount totalPages", field.key()))
+    if (number && has_word("currentPage pageSize totalCount totalPages", field.key()))
       field.value() = *number;
   }
 }

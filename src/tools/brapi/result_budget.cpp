@@ -34,7 +34,7 @@ std::size_t text_bytes(const json::value& value) { return to_text(value).size();
 // Removes the file texts from `result`, and gives each of their lines.
 std::vector<TrimmedValue> take_file_texts(json::object& result) {
   std::vector<TrimmedValue> lines;
-  for (const std::string_view key : brapi::words_of(kFileTexts)) {
+  for (const std::string_view key : words_of(kFileTexts)) {
     std::string_view text = string_at(result, key).value_or("");
     if (text.ends_with('\n')) text.remove_suffix(1);
     for (std::size_t index = 0; const auto line : std::views::split(text, '\n'))
@@ -48,7 +48,7 @@ std::vector<TrimmedValue> take_file_texts(json::object& result) {
 // Trims `result` to `max_bytes`, leaving whole each of its sized parts that there is room for.
 std::vector<TrimmedValue> trim_other_parts(json::value& result, std::size_t max_bytes) {
   std::vector<std::pair<std::string_view, json::value>> set_aside;
-  for (const std::string_view pointer : brapi::words_of(kSizedParts)) {
+  for (const std::string_view pointer : words_of(kSizedParts)) {
     boost::system::error_code absent;
     json::value* part = result.find_pointer(pointer, absent);
     if (part == nullptr) continue;
@@ -111,7 +111,7 @@ Result<workspace::Handle> store_trimmed(BrapiTools& tools, Call& call, const std
                     {.name = "value"}});
   for (std::int64_t position = 0; const auto& [path, key, value] : trimmed) {
     TRY(call.work().check());
-    const std::string text = value.is_string() ? brapi::text_of(value) : to_text(value);
+    const std::string text = scalar_text(value);
     for (const std::string_view piece : pieces_of(text))
       TRY(sink.add_row(std::array<Cell, 4>{position++, path, key, piece}));
   }

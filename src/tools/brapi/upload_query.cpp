@@ -76,7 +76,7 @@ Result<std::vector<UsedColumn>> choose_upload_columns(std::span<const SqlColumn>
   using brapi::UploadRow;
   std::vector<UsedColumn> used;
   for (const UploadField& field : kUploadFields) {
-    for (const std::string_view name : brapi::words_of(field.columns)) {
+    for (const std::string_view name : words_of(field.columns)) {
       const SqlColumn* column = TRY(column_named(columns, name));
       if (column == nullptr) continue;
       used.emplace_back(field.member, column);

@@ -149,7 +149,7 @@ bool fit_upload_report(UploadReport& report, std::optional<std::size_t> budget) 
 
 Result<void> write_upload_table(const brapi::Upload& upload, RowSink& sink) {
   std::vector<Column> columns{{.name = "rowIndex", .type = ColumnType::integer}};
-  for (const std::string_view name : brapi::words_of(
+  for (const std::string_view name : words_of(
            "action outcome observationDbId observationUnitDbId observationUnitName "
            "observationVariableDbId observationVariableName value observationTimeStamp collector "
            "previousValue warning")) {

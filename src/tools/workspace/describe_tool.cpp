@@ -74,7 +74,7 @@ bool shorten_step(LineageStep& step, std::size_t max_bytes) {
   for (json::key_value_pair& argument : step.arguments) {
     if (json_bytes(step.arguments) <= max_bytes / 2) break;
     const json::value& value = argument.value();
-    const std::string text = value.is_string() ? std::string(value.get_string()) : to_text(value);
+    const std::string text = scalar_text(value);
     if (text.size() <= argument_bytes) continue;
     argument.value() = shorten(text, argument_bytes);
     shortened = true;

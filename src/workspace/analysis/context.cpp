@@ -67,13 +67,4 @@ Result<void> AnalysisContext::write_table(const std::string& key,
   return {};
 }
 
-std::string quote_first_few(std::span<const std::string> names) {
-  constexpr std::size_t kMostQuoted = 5;
-  std::vector<std::string> quoted(std::min(names.size(), kMostQuoted));
-  std::ranges::transform(names.first(quoted.size()), quoted.begin(), quote);
-  std::string text = join(quoted, ", ");
-  if (names.size() > quoted.size()) text += fmt::format(" and {} more", names.size() - kMostQuoted);
-  return text;
-}
-
 }  // namespace labport::workspace

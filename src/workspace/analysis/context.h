@@ -9,6 +9,8 @@
 #include <vector>
 
 #include "base/caveats.h"
+#include "base/json.h"
+#include "base/json_reflection.h"
 #include "base/row_sink.h"
 #include "base/work.h"
 
@@ -68,7 +70,15 @@ class AnalysisContext {
 
 [[nodiscard]] inline Cell count_cell(std::size_t count) { return static_cast<std::int64_t>(count); }
 
-// `"a", "b", "c", "d", "e" and 7 more`, for a message.
-[[nodiscard]] std::string quote_first_few(std::span<const std::string> names);
+// How many of the first `items` fit in `bytes` of JSON.
+template <class Item>
+[[nodiscard]] std::size_t count_fitting(const std::vector<Item>& items, std::size_t bytes) {
+  std::size_t used = 0;
+  for (std::size_t count = 0; count < items.size(); ++count) {
+    used += to_text(to_json(items[count])).size();
+    if (used > bytes) return count;
+  }
+  return items.size();
+}
 
 }  // namespace labport::workspace

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "base/parallel.h"
+#include "base/text.h"
 #include "stats/gblup.h"
 #include "stats/markers.h"
 #include "stats/reasons.h"

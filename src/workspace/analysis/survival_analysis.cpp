@@ -266,11 +266,7 @@ Result<void> write_curves(AnalysisContext& context, const SurvivalCurves& curves
 Result<void> spill_groups(AnalysisContext& context, SurvivalSummary& summary) {
   constexpr std::size_t kMostInlineBytes = 16'000;
   std::vector<SurvivalGroup>& groups = summary.groups;
-  std::size_t shown = 0;
-  for (std::size_t bytes = 0; shown < groups.size(); ++shown) {
-    bytes += to_text(to_json(groups[shown])).size();
-    if (bytes > kMostInlineBytes) break;
-  }
+  const std::size_t shown = count_fitting(groups, kMostInlineBytes);
   if (shown == groups.size()) return {};
   std::vector<Column> columns;
   boost::pfr::for_each_field_with_name(groups[0], [&]<class T>(std::string_view key, const T&) {

@@ -78,11 +78,7 @@ std::vector<RankedLine> top_of_ranking(const TrialTable& table, const FittedTria
 // If the fits are too many for a result, keeps the first of them, and writes all as a table.
 Result<void> spill_fits(AnalysisContext& context, std::vector<TrialGroupFit>& fits) {
   constexpr std::size_t kMostInlineBytes = 8000;
-  std::size_t shown = 0;
-  for (std::size_t bytes = 0; shown < fits.size(); ++shown) {
-    bytes += to_text(to_json(fits[shown])).size();
-    if (bytes > kMostInlineBytes) break;
-  }
+  const std::size_t shown = count_fitting(fits, kMostInlineBytes);
   if (shown == fits.size()) return {};
   TRY(write_trial_fits(context, fits));
   fits.resize(shown);

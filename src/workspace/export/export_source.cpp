@@ -30,10 +30,7 @@ std::vector<tables::AboutRow> steps_for_people(const Lineage& lineage, const Dat
                     .subject = step.tool,
                     .text = fmt::format("Made {}, in labport {}.", step.dataframe, step.version)});
     for (const auto& [key, value] : step.arguments) {
-      rows.push_back(
-          {.what = "  argument",
-           .subject = key,
-           .text = value.is_string() ? std::string(value.get_string()) : to_text(value)});
+      rows.push_back({.what = "  argument", .subject = key, .text = scalar_text(value)});
     }
     for (const LineageInput& input : step.inputs) {
       tables::AboutRow row{

@@ -30,14 +30,10 @@ constexpr std::string_view kPostgresViews =
     " pg_enum pg_index pg_indexes pg_namespace pg_prepared_statements pg_proc pg_sequence"
     " pg_sequences pg_settings pg_tables pg_tablespace pg_type pg_views ";
 
-bool is_listed(std::string_view list, std::string_view name) {
-  return db::is_identifier(name) && list.contains(fmt::format(" {} ", name));
-}
-
 // Takes lower case, as the next ones do.
 bool is_system_name(std::string_view name) {
   return name.starts_with("duckdb_") || name.starts_with("sqlite_") ||
-         name.starts_with("pragma_") || is_listed(kPostgresViews, name);
+         name.starts_with("pragma_") || has_word(kPostgresViews, name);
 }
 
 // DuckDB reads a table that it does not have from the file of that name.
@@ -112,7 +108,7 @@ class TreeCheck {
       return rejected("invalid_sql", "A query cannot have parameters. Write their values in.");
     }
     const std::string name = name_at(node, "function_name");
-    if (is_listed(kStatefulFunctions, name) || name.starts_with("pg_")) {
+    if (has_word(kStatefulFunctions, name) || name.starts_with("pg_")) {
       return rejected("denied_function", fmt::format("The function {} is not allowed.", name));
     }
     return {};
@@ -129,13 +125,13 @@ class TreeCheck {
       return source(node.at("right").as_object());
     }
     if (kind == "show_ref" && !node.contains("query")) return system_access("SHOW");
-    if (is_listed(" empty subquery expression_list show_ref ", kind)) return {};
+    if (has_word("empty subquery expression_list show_ref", kind)) return {};
     return rejected("plan_operator_not_allowed", fmt::format("FROM cannot take a {}.", kind));
   }
 
   static Result<void> table_function(const json::object& call) {
     const std::string name = name_at(call, "function_name");
-    if (is_listed(kTableFunctions, name)) return {};
+    if (has_word(kTableFunctions, name)) return {};
     if (name.starts_with("duckdb_")) return system_access(name);
     return rejected("denied_function",
                     fmt::format("The table function {} is not allowed. These are: {}.", quote(name),

@@ -25,28 +25,19 @@ constexpr std::string_view kComputingFunctions =
     " var_samp corr covar_pop covar_samp regr_slope regr_intercept regr_r2 list_avg list_sum"
     " round floor ceil abs sqrt ln log log2 log10 + - * / // % ** ^ ";
 constexpr std::string_view kReturningFirst =
-    " nullif trim ltrim rtrim lower upper replace translate regexp_replace regexp_extract first "
-    "last"
-    " any_value arbitrary mode lag lead first_value last_value nth_value list array_agg unnest"
-    " list_distinct list_extract split_part ";
+    " nullif trim ltrim rtrim lower upper replace translate regexp_replace regexp_extract"
+    " first last any_value arbitrary mode lag lead first_value last_value nth_value list array_agg"
+    " unnest list_distinct list_extract split_part ";
 constexpr std::string_view kReturningAny = " row list_value ";
 constexpr std::string_view kReturningOperators =
     " operator_coalesce operator_try array_constructor ";
-
-bool is_among(std::string_view list, std::string_view word) {
-  return list.contains(fmt::format(" {} ", word));
-}
 
 const json::value& part(const json::value& node, std::string_view key) {
   return member(node, {key});
 }
 
-std::string string_of(const json::value& value) {
-  return value.is_string() ? std::string(value.get_string()) : "";
-}
-
 std::string word(const json::value& node, std::string_view key) {
-  return to_lower(string_of(part(node, key)));
+  return to_lower(text_in(node, {key}));
 }
 
 bool compares_size(std::string_view comparison) {
@@ -225,7 +216,7 @@ class TextNumberTrace {
     Relation both = left;
     both.join(std::move(right), shared);
     TRY(check_each(part(node, "condition"), {.from = &both, .outer = outer}));
-    return is_among(" semi anti ", word(node, "join_type")) ? left : both;
+    return has_word("semi anti", word(node, "join_type")) ? left : both;
   }
 
   // The source's columns, and by name those that the pivot adds.
@@ -241,7 +232,7 @@ class TextNumberTrace {
       for (const json::value& entry : as_list(part(pivot, "entries"))) {
         const auto values = as_list(part(entry, "values"));
         for (std::size_t i = 0; i < values.size(); ++i) {
-          const std::string name = string_of(part(values[i], "value"));
+          const std::string name(text_in(values[i], {"value"}));
           if (i >= value_names.size()) {
             const bool is_plain = as_list(part(node, "aggregates")).size() == 1;
             result.columns.push_back(column_of(name, is_plain ? aggregated : std::nullopt));
@@ -249,16 +240,14 @@ class TextNumberTrace {
           }
           consumed.push_back(to_lower(name));
           const Traced value = value_of(from.find("", consumed.back()));
-          result.unite({.columns = {column_of(string_of(value_names[i]), value)}}, true);
+          result.unite({.columns = {column_of(std::string(text_in(value_names[i])), value)}}, true);
         }
       }
     }
     const auto groups = as_list(part(node, "groups"));
     for (const ScopeColumn& column : from.columns) {
       const std::string name = to_lower(column.name);
-      const auto is_it = [&](const json::value& group) {
-        return to_lower(string_of(group)) == name;
-      };
+      const auto is_it = [&](const json::value& group) { return to_lower(text_in(group)) == name; };
       if (groups.empty() ? !std::ranges::contains(consumed, name)
                          : std::ranges::any_of(groups, is_it)) {
         result.columns.push_back(column);
@@ -269,12 +258,12 @@ class TextNumberTrace {
 
   // The columns that an expression gives: one, or one for each that a star in it stands for.
   Result<Relation> expand(const json::value& item, const NameScope& scope) {
-    std::string name = string_of(part(item, "alias"));
+    std::string name(text_in(item, {"alias"}));
     const json::value* star = find_star(item);
     if (star == nullptr) {
       const Traced value = TRY(expression(item, scope));
       const auto parts = as_list(part(item, "column_names"));
-      if (name.empty() && !parts.empty()) name = string_of(parts.back());
+      if (name.empty() && !parts.empty()) name = text_in(parts.back());
       // This one makes a column of each field of a struct.
       const bool spreads = word(item, "function_name") == "unnest";
       return Relation{.columns = {column_of(std::move(name), value)}, .in_order = !spreads};
@@ -301,7 +290,7 @@ class TextNumberTrace {
       if (table.empty() ? column.needs_table : column.table != table) continue;
       const std::string name = to_lower(column.name);
       const auto means_it = [&](const json::value& key) {
-        return to_lower(string_of(key.is_string() ? key : part(key, "column"))) == name &&
+        return to_lower(text_in(key.is_string() ? key : part(key, "column"))) == name &&
                (word(key, "table").empty() || word(key, "table") == column.table);
       };
       if (std::ranges::any_of(as_list(part(star, "exclude_list")), means_it) ||
@@ -313,7 +302,7 @@ class TextNumberTrace {
         column.text_numbers = column_of("", TRY(expression(entry.at("value"), scope))).text_numbers;
       }
       for (const json::value& entry : as_list(part(star, "rename_list"))) {
-        if (means_it(entry.at("key"))) column.name = string_of(entry.at("value"));
+        if (means_it(entry.at("key"))) column.name = text_in(entry.at("value"));
       }
       result.columns.push_back({.name = column.name, .text_numbers = column.text_numbers});
     }
@@ -331,7 +320,7 @@ class TextNumberTrace {
     if (pattern.is_string() && !names.empty()) {
       db::Rows matches =
           TRY(database_.query(fmt::format("SELECT regexp_matches(unnest([{}]), {})",
-                                          join(names, ", "), db::sql_text(string_of(pattern)))));
+                                          join(names, ", "), db::sql_text(text_in(pattern)))));
       for (std::size_t i = 0; TRY(matches.next()); ++i) {
         if (std::get<bool>(matches.row().front())) chosen.columns.push_back(all.columns.at(i));
       }
@@ -355,7 +344,7 @@ class TextNumberTrace {
     if (kind == "subquery") return subquery(node, scope);
     if (kind == "collate") return expression(node.at("child"), scope);
     if (kind == "case") return case_result(node, scope);
-    if (is_among(kReturningOperators, type) || type == "array_extract") {
+    if (has_word(kReturningOperators, type) || type == "array_extract") {
       return first_of(as_list(part(node, "children")), scope);
     }
     if (compares_size(type)) {
@@ -371,7 +360,7 @@ class TextNumberTrace {
   static Traced reference(std::span<const json::value> parts, const NameScope& scope) {
     Traced value = value_of(scope.resolve(parts));
     if (value && parts.size() > 1) {
-      value->name = column_sql(string_of(parts[parts.size() - 2])) + "." + value->name;
+      value->name = column_sql(std::string(text_in(parts[parts.size() - 2]))) + "." + value->name;
     }
     return value;
   }
@@ -443,13 +432,13 @@ class TextNumberTrace {
         std::ranges::find_if(arguments, [](const Traced& each) { return each.has_value(); });
     const Traced any = found != arguments.end() ? *found : std::nullopt;
     const std::string name = word(node, "function_name");
-    if (is_among(kOrderingFunctions, name) || is_among(kComputingFunctions, name)) {
+    if (has_word(kOrderingFunctions, name) || has_word(kComputingFunctions, name)) {
       TRY(forbid(db::is_identifier(name) ? fmt::format("takes the {} of", name) : "computes with",
                  any));
     }
-    if (is_among(kOrderingBySecond, name)) TRY(forbid("orders by", arguments[1]));
-    if (is_among(kReturningFirst, name) || is_among(kOrderingBySecond, name)) return arguments[0];
-    return is_among(kReturningAny, name) ? any : std::nullopt;
+    if (has_word(kOrderingBySecond, name)) TRY(forbid("orders by", arguments[1]));
+    if (has_word(kReturningFirst, name) || has_word(kOrderingBySecond, name)) return arguments[0];
+    return has_word(kReturningAny, name) ? any : std::nullopt;
   }
 
   db::Database& database_;

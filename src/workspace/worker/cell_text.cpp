@@ -4,7 +4,6 @@
 #include <array>
 
 #include "base/json.h"
-#include "base/text.h"
 #include "tables/formula_guard.h"
 #include "workspace/sql/worker_channel.h"
 

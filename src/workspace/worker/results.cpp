@@ -1,7 +1,6 @@
 // The requests that give a query's rows, inline or in a file.
 #include "base/json.h"
 #include "base/scratch_file.h"
-#include "base/text.h"
 #include "db/names.h"
 #include "workspace/sql/gate.h"
 #include "workspace/worker/handlers.h"

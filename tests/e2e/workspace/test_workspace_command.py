@@ -153,3 +153,9 @@ def test_an_interrupt_stops_the_query_and_leaves_nothing(tmp_path):
     assert b"cancelled" in process.communicate(timeout=PATIENCE)[1]
     assert process.returncode != 0 and not process_fields(worker)
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("x", ["line", "LINE"])
+def test_names_are_drawn_as_bars_in_whatever_case_x_is_given(tmp_path, x):
+    done = run("sql", "SELECT 'a' AS line, 2 AS v", "--x", x, "--plot", "v.svg", cwd=tmp_path)
+    assert done.stdout.startswith("A bar plot"), done.stderr
