@@ -1,7 +1,7 @@
-// Keeps a found file (./.env or ./labport.toml) from redirecting a secret that it does not hold.
+// Keeps a found file (./.env or ./labport.toml) from sending away what it does not hold.
 //
 // Such a file may have come with a cloned repository or a colleague's folder. It may say where its
-// own secrets go, but not where those of the environment or of a named file go.
+// own secrets go, but not where other secrets, or the user's questions and data, go.
 #pragma once
 
 #include <string>
@@ -22,12 +22,18 @@ namespace labport::app {
 [[nodiscard]] std::unexpected<Error> redirected_by(const GivenValue& destination,
                                                    const GivenValue& protected_value);
 
-// Questions and data go to the model's server. So a found file may name that only if it holds the
-// whole choice: the provider, and any key.
+// Questions and data go to the model's server. So a found file may name only one on this machine,
+// and only if it holds the whole choice: the provider, and any key.
 [[nodiscard]] Result<void> check_chat_destination(const GivenValues& given);
 
-// A proxy sees every request. So if any secret is from elsewhere, this erases the found file's
-// proxy variables, and gives a warning for each.
+// A found labport.toml may name only a collector on this machine. A found .env may name any, as it
+// does for the replaced BrAPI server, but another machine gets a warning.
+[[nodiscard]] Result<void> check_collectors(const GivenValues& given,
+                                            std::vector<std::string>& warnings);
+
+// A proxy sees every request. So if any secret is from elsewhere, or there is a model or a
+// collector that the found file could not move, this erases that file's proxy variables, with a
+// warning each.
 [[nodiscard]] std::vector<std::string> drop_unsafe_proxies(GivenValues& given);
 
 // Whether a found file chooses a proxy.

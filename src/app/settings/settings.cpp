@@ -82,6 +82,7 @@ Result<void> resolve_telemetry(const GivenValues& given, Settings& settings) {
   // The collector is the only server that `labport mzml` contacts.
   if (settings.profile == ToolProfile::mzml) features.push_back(Feature::outbound);
   TRY(apply_features(given, features, settings));
+  TRY(check_collectors(given, settings.warnings));
   return check_telemetry(given, settings.warnings);
 }
 

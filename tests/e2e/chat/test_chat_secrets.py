@@ -56,6 +56,40 @@ def test_a_redirect_takes_neither_the_key_nor_the_question(chat):
         assert "error" in chat.ask(moved) and other.seen == []
 
 
+def write_variables(folder, variables):
+    lines = [f'{name} = "{value}"' for name, value in variables.items()]
+    (folder / "labport.toml").write_text("\n".join(['data = "data"', "[variables]", *lines]))
+
+
+@pytest.mark.parametrize(
+    ("name", "others"),
+    [
+        ("LABPORT_CHAT_URL", {}),
+        ("OTEL_EXPORTER_OTLP_ENDPOINT", {"OTEL_ENABLED": "true"}),
+        ("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", {"OTEL_ENABLED": "true"}),
+    ],
+)
+def test_a_found_settings_file_cannot_choose_another_machine(chat, tmp_path, name, others):
+    # Only `localhost` and loopback addresses count as this machine, so this name stands for another.
+    origin = chat.model.origin.replace("127.0.0.1", "other.localhost")
+    write_variables(tmp_path, chat.settings() | others | {name: f"{origin}/v1"})
+    chat.model.script = ["Hello."]
+    done = run("ask", "Well?", cwd=tmp_path)
+    assert (done.returncode, chat.model.seen) == (2, [])
+    for words in (name, origin, "--config labport.toml"):
+        assert words in done.stderr
+    assert run("config", "claude", "--config", "labport.toml", cwd=tmp_path).returncode == 0
+
+
+def test_a_found_settings_file_may_choose_a_model_here_but_no_proxy_for_it(chat, tmp_path):
+    with closing(ScriptedModel()) as proxy:
+        write_variables(tmp_path, chat.settings() | {"http_proxy": proxy.origin})
+        chat.model.script, proxy.script = ["From the model."], ["From the proxy."]
+        done = run("ask", "Well?", env={"no_proxy": "nothing.invalid"}, cwd=tmp_path)
+        assert (done.stdout, proxy.seen) == ("From the model.\n", [])
+        assert "http_proxy has no effect" in done.stderr
+
+
 def test_a_found_settings_file_cannot_redirect_the_key(chat, tmp_path):
     env = chat.settings() | {"LABPORT_CHAT_API_KEY": SECRET}
     url = env.pop("LABPORT_CHAT_URL")
