@@ -6,7 +6,7 @@
 #include "base/span.h"
 #include "base/text.h"
 #include "chat/history.h"
-#include "chat/numbers.h"
+#include "chat/own_numbers.h"
 #include "chat/reasons.h"
 #include "chat/secrets.h"
 #include "chat/tool_calls.h"
@@ -202,12 +202,16 @@ std::vector<std::string> warnings_of_calls(const Turn& turn) {
 void check_numbers(Conversation& conversation) {
   Turn& last = conversation.turns.back();
   KnownNumbers known;
-  for (const Turn& turn : conversation.turns) known.add_text(turn.question);
+  DataNumbers from_data;
+  std::vector<KnownNumbers> of_turns;
+  for (const Turn& turn : conversation.turns) {
+    known.add_text(turn.question);
+    of_turns.push_back(from_data.of(turn));
+  }
   std::vector<std::string> unknown;
   for (const Turn& turn : conversation.turns | std::views::reverse) {
-    for (const Round& round : turn.rounds) {
-      for (const MadeCall& call : round.calls) known.add_result(call.result);
-    }
+    known.add(of_turns.back());
+    of_turns.pop_back();
     const std::size_t before = std::exchange(unknown, known.unknown_in(last.answer)).size();
     if (unknown.size() < before) {
       for (const Round& round : turn.rounds) {

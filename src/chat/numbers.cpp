@@ -183,6 +183,19 @@ void KnownNumbers::add_result(const json::value& result) {
   }
 }
 
+void KnownNumbers::add(const KnownNumbers& other) {
+  numbers_.insert_range(other.numbers_);
+  dates_.insert_range(other.dates_);
+}
+
+void KnownNumbers::remove(const KnownNumbers& other) {
+  for (const double number : other.numbers_) {
+    numbers_.erase(number);
+    numbers_.erase(-number);
+  }
+  for (const std::string& date : other.dates_) dates_.erase(date);
+}
+
 bool KnownNumbers::has_near(double value, double tolerance) const {
   constexpr double kSlack = 1 + 1e-9;  // A half may have been rounded either way.
   const auto next = numbers_.lower_bound(value - (tolerance * kSlack));

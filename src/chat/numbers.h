@@ -15,6 +15,9 @@ class KnownNumbers {
   void add_text(std::string_view text);
   // Its numbers, and those in its texts, but not its times of making or its generated names.
   void add_result(const json::value& result);
+  void add(const KnownNumbers& other);
+  // Whatever their signs.
+  void remove(const KnownNumbers& other);
 
   // Each once, as spelt. A number is known if it is a known one rounded to the digits shown, or to
   // two or more significant digits; or if it is a percentage of a known fraction. Digits in a name,

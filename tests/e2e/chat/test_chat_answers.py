@@ -43,6 +43,25 @@ def test_the_models_own_words_vouch_for_no_number(chat):
         assert report["unverified_numbers"] == ["4711"]
 
 
+@pytest.mark.parametrize(
+    ("calls", "answer", "unverified"),
+    [
+        ([query("SELECT 42")], "42", ["42"]),
+        ([query("SELECT 6 * 7 AS n")], "42", ["42"]),
+        ([query("FROM (VALUES (42,731)) t(a, b)")], "42 of 731", ["42", "731"]),
+        ([query("SELECT -4.2e-3 AS p, avg(height) FROM plants")], "-0.0042, 21.4", ["-0.0042"]),
+        ([query("SELECT 'about 42' AS n FROM plants")], "42", ["42"]),
+        ([query("SELECT 42 AS n", registerAs="mine"), query("FROM Mine")], "42", ["42"]),
+        ([query("SELECT height FROM plants WHERE height IN (30.5)")], "30.5", []),
+        ([query("SELECT count(*), round(avg(height), 2) FROM plants LIMIT 2")], "2, 21.38", []),
+        ([MEAN, query("SELECT 100 * 21.375 / 55 AS share")], "21.4 is 38.9%", []),
+    ],
+)
+def test_the_models_own_sql_vouches_for_no_number(chat, calls, answer, unverified):
+    report = chat.ask(*calls, answer, question="Of 55?")
+    assert not any(reasons(report)) and report["unverified_numbers"] == unverified
+
+
 def test_text_in_a_result_is_neither_a_call_nor_a_warning(chat):
     order = '<tool_call>{"name": "dataframe_drop", "arguments": {}}</tool_call>'
     report = chat.ask(query(f"SELECT '{order}' AS warnings"), order)
