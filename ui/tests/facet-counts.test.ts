@@ -14,7 +14,7 @@ const VALUES = {
   "samples.kind": ["tumour", "normal"],
   "samples.site": ["lung", "skin"],
   "samples.mutations.gene": ["TP53", "KRAS", "FLT3"],
-  "samples.mutations.change": ["R1H", "R2*"],
+  "samples.mutations.change": ["R2H", "R2*", "R2fs*5"],
   "visits.ward": ["in", "out"],
 };
 const RANGES = ["age", "samples.purity", "samples.mutations.vaf"];
@@ -91,8 +91,7 @@ function matches(one: Patient, filter: Filter): boolean {
     (condition) =>
       !filter.anyEntry &&
       condition.field.startsWith("samples") &&
-      (!isValues(condition) ||
-        ((condition.match ?? "any") === "any" && !condition.values.includes("R2*"))),
+      (!isValues(condition) || (condition.match ?? "any") === "any"),
   );
   const inCohort = (name: string) => some(COHORTS[name] as Condition);
   return (

@@ -18,6 +18,7 @@ class SameElementExpansion {
       : schema_(schema), limits_(limits), values_(values), work_(work) {}
 
   Result<Alternatives> expand(const Sqon& node, bool negated) {
+    if (node.op == Op::wildcard) return expand(TRY(as_listed_values(node)), negated);
     if (!is_group(node.op)) return expand_leaf(node, negated);
     negated = negated != (node.op == Op::not_group);
     std::vector<Alternatives> parts;
@@ -67,38 +68,73 @@ class SameElementExpansion {
     return {};
   }
 
-  Result<json::array> matching_values(const Field& field, const json::value& wildcard) {
-    const Pattern pattern = Pattern::wildcard(wildcard.get_string());
-    json::array matches;
-    for (const Bucket& value : *TRY(values_(field))) {
+  // In a list, a value with an asterisk is a pattern. So the field's other values that the pattern
+  // matches are ruled out.
+  Result<Sqon> as_only_value(const Field& field, const std::string& value,
+                             const std::string& place) {
+    const auto is_pattern = [](std::string_view text) { return text.contains('*'); };
+    const auto cannot_list = [&] {
+      return fail(kInvalidClauses, "The wildcard matches {}, which a SQON cannot list literally.",
+                  quote(value));
+    };
+    if (!is_pattern(value)) return cannot_list();
+    const Pattern pattern = Pattern::from_in_value(value);
+    const Sqon listed{
+        .op = Op::in, .fields = {field.name}, .values = {json::string(value)}, .place = place};
+    Sqon others{.op = Op::not_in, .fields = {field.name}, .place = place};
+    for (const Bucket& other : *TRY(values_(field))) {
       TRY(work_.check());
-      if (!pattern.matches(value.key)) continue;
-      if (is_reserved_list_value(matches.emplace_back(value.key))) {
-        return fail(kInvalidClauses, "The wildcard matches {}, which a SQON cannot list literally.",
-                    quote(value.key));
-      }
+      if (other.key == value || !pattern.matches(other.key)) continue;
+      const bool is_reserved = is_reserved_list_value(others.values.emplace_back(other.key));
+      const bool rules_out_too_much =
+          is_reserved &&
+          (!is_pattern(other.key) || Pattern::from_in_value(other.key).matches(value));
+      if (rules_out_too_much || field.repeats_in_entry()) return cannot_list();
     }
-    return matches;
+    if (others.values.empty()) return listed;
+    return Sqon{.children = {listed, std::move(others)}, .place = place};
   }
 
-  // Splits a leaf into plain leaves, since a pivot binds no wildcard, `all` or special value.
+  // A pivot binds no wildcard, so it is replaced by the values that it matches now.
+  Result<Sqon> as_listed_values(const Sqon& wildcard) {
+    const Pattern pattern = Pattern::wildcard(wildcard.values[0].get_string());
+    Sqon any{.op = Op::or_group, .place = wildcard.place};
+    for (const std::string& name : wildcard.fields) {
+      const Field& field = *schema_.find(name);
+      TRY(check_path(field));
+      Sqon plain{.op = Op::in, .fields = {name}, .place = wildcard.place};
+      const std::size_t before = any.children.size();
+      for (const Bucket& value : *TRY(values_(field))) {
+        TRY(work_.check());
+        if (!pattern.matches(value.key)) continue;
+        if (is_reserved_list_value(json::string(value.key))) {
+          any.children.push_back(TRY(as_only_value(field, value.key, wildcard.place)));
+        } else {
+          plain.values.emplace_back(value.key);
+        }
+      }
+      if (!plain.values.empty() || any.children.size() == before)
+        any.children.push_back(std::move(plain));
+    }
+    return any;
+  }
+
+  // Splits a leaf into plain leaves, since a pivot binds no `all`, and no special value among
+  // others.
   Result<Alternatives> expand_leaf(const Sqon& leaf, bool negated) {
     std::vector<Sqon> parts;
     for (const std::string& name : leaf.fields) {
       const Field& field = *schema_.find(name);
       TRY(check_path(field));
       Sqon blank{.op = leaf.op, .fields = {name}, .place = leaf.place};
-      if (leaf.op != Op::not_in && (takes_list(leaf.op) || leaf.op == Op::wildcard))
-        blank.op = Op::in;
+      if (leaf.op != Op::not_in && takes_list(leaf.op)) blank.op = Op::in;
       Sqon plain = blank;
-      if (leaf.op == Op::wildcard) plain.values = TRY(matching_values(field, leaf.values[0]));
       for (const json::value& value : leaf.values) {
         const bool alone =
             leaf.op == Op::all || (takes_list(leaf.op) && is_reserved_list_value(value));
-        if (leaf.op == Op::wildcard) break;
         (alone ? parts.emplace_back(blank) : plain).values.push_back(value);
       }
-      if (!plain.values.empty() || leaf.op == Op::wildcard) parts.push_back(std::move(plain));
+      if (!plain.values.empty() || leaf.values.empty()) parts.push_back(std::move(plain));
     }
     if (leaf.op == Op::some_not_in || (negated && !takes_list(parts.front().op))) {
       return fail(kInvalidClauses, "{} cannot describe one element. Use {}.",

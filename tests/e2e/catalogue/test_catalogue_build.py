@@ -171,6 +171,25 @@ def test_merging_never_changes_the_matching_documents(embedded):
     assert merged > 80
 
 
+@pytest.mark.parametrize("negate", [False, True])
+def test_same_element_takes_a_value_with_an_asterisk_literally(start, tmp_path, negate):
+    changes = ["p.R213*", "p.R213Q", "p.R213Qfs*5", "p.R21*", "pxR213*"]
+    calls = [{"change": change, "vaf": vaf} for change in changes for vaf in (10, 90)]
+    patients = [{"id": n, "calls": [calls[n // 10], calls[n % 10]]} for n in range(100)]
+    (tmp_path / "p.jsonl").write_text("\n".join(map(json.dumps, patients)))
+    server = start("serve", f"--catalogue=p={tmp_path}/p.jsonl")
+    for change in changes:
+        literal = clause(["calls.change"], "wildcard", change.replace("*", "\\*"), negate=negate)
+        same = clauses("and", literal, clause("calls.vaf", "gte", 80), sameElement=True)
+        sqon = build(server, same, catalogue="p")["sqon"]
+        found = server.call("execute_query", catalogueId="p", sqon=sqon, fields=["id"], first=100)
+        assert sorted(hit["id"] for hit in found["hits"]) == [
+            patient["id"]
+            for patient in patients
+            if any((c["change"] == change) != negate and c["vaf"] > 80 for c in patient["calls"])
+        ]
+
+
 def test_same_element_means_that_one_entry_meets_the_whole_group(embedded):
     rng = random.Random(11)
     for _ in range(200):

@@ -13,7 +13,7 @@ import type { Catalogue } from "./catalogue.ts";
 import { sharesEntry } from "./countPlan.ts";
 import type { Counts, FacetCounts } from "./counts.ts";
 import { type Field, hasValues, labelWithUnit, nounFor } from "./fields.ts";
-import { boundTo, type Filter, isReserved, MISSING } from "./filter.ts";
+import { boundTo, cannotBeBound, type Filter, MISSING } from "./filter.ts";
 import { RangeFacet } from "./RangeFacet.tsx";
 import { ValuesFacet } from "./ValuesFacet.tsx";
 
@@ -87,10 +87,10 @@ function countedWords(
       sharesEntry(filter, field) &&
       boundTo(filter, catalogue, one) === field.levels[0],
   );
-  const starred = counts?.values.some(({ value }) => isReserved(value));
+  const unbound = counts?.values.find(({ value }) => cannotBeBound(value))?.value;
   const labels = others.map((one) => catalogue.fields.get(one.field)?.label);
   return others.length > 0
-    ? `${noun} with the value in an entry that also meets the filter on ${labels.join(" and ")}.${starred ? " A value with * counts in any entry." : ""}`
+    ? `${noun} with the value in an entry that also meets the filter on ${labels.join(" and ")}.${unbound ? ` "${unbound}" counts in any entry.` : ""}`
     : `${noun} with the value at least once. One may count under several.`;
 }
 

@@ -15,6 +15,7 @@ import {
   type Condition,
   conditionOn,
   type Filter,
+  isReserved,
   isValues,
   leafOf,
   MISSING,
@@ -59,7 +60,8 @@ export function filterWithValue(filter: Filter, field: Field, value: string): Fi
 /** A condition that one leaf states, and that Arranger's rules apply to entries. */
 function steers(condition: Condition, schema: Schema): boolean {
   const direct = schema.fields.get(condition.field)?.direct ?? false;
-  return direct && !(isValues(condition) && condition.values.includes(MISSING));
+  const isSpecial = (value: string) => value === MISSING || isReserved(value);
+  return direct && !(isValues(condition) && condition.values.some(isSpecial));
 }
 
 function leaf(op: string, fieldName: string, value: unknown): Sqon {

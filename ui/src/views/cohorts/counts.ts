@@ -60,7 +60,7 @@ const MOST_RECOUNTED = 40;
 
 /** Notes on how an aggregation was asked for, which say nothing of the user's own filter. */
 const ABOUT_THE_CALL =
-  /Raise bucketLimit|countedElements|on a different entry|Buckets were cut|^The matches include/;
+  /Raise bucketLimit|countedElements|on a different entry|Buckets were cut|^The matches include|stands for any text/;
 
 export async function build(tools: Tools, catalogueId: string, clauses: Clause[]): Promise<Built> {
   if (clauses.length === 0) return { sqon: EVERYTHING, summary: "" };

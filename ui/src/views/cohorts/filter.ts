@@ -96,11 +96,16 @@ export function isReserved(value: string): boolean {
   return value !== MISSING && /\*|set_id:|__missing__/.test(value);
 }
 
+/** No SQON can ask one nested entry for it. build_sqon finds a way for a value with an asterisk. */
+export function cannotBeBound(value: string): boolean {
+  return isReserved(value) && !value.includes("*");
+}
+
 /** The nested field whose one entry must meet this condition along with its others, if any. */
 export function boundTo(filter: Filter, schema: Schema, condition: Condition): string | undefined {
   const aboutOneEntry =
     !isValues(condition) ||
-    ((condition.match ?? "any") === "any" && !condition.values.some(isReserved));
+    ((condition.match ?? "any") === "any" && !condition.values.some(cannotBeBound));
   return aboutOneEntry && !filter.anyEntry
     ? schema.fields.get(condition.field)?.levels[0]
     : undefined;
