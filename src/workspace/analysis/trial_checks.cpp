@@ -92,6 +92,14 @@ class FitChecker {
       return {};
     }
     if (!varies_within(codes, cells_)) return {};
+    if (watched.role == site_or_year) {
+      return fail(
+          stats::kCannotAnalyze,
+          "Several sites or years would be fitted as one environment, and a line would gain "
+          "from being in a good one: {}. {} If the plots were one field in one season, "
+          "leave that column out of the query.",
+          values_of(column), how_to_part_environments(column));
+    }
     if (watched.role == design || (watched.role == environment && table_.environment.name.empty()))
       unnamed_.push_back(fmt::format("{} as `{}`", quote(column.name), watched.argument));
     if (watched.role == design || pooled_ != nullptr) return {};
@@ -105,7 +113,7 @@ class FitChecker {
       warn(fmt::format(
           "{} within one environment, and the means are not adjusted for it: a line gains from "
           "being in a good one. {}",
-          values_of(column), how_to_part_environments()));
+          values_of(column), how_to_part_environments(column)));
     }
     return {};
   }
@@ -142,11 +150,11 @@ class FitChecker {
     return fmt::format("Keep one with WHERE, or pass by={} for a fit of each", quote(column.name));
   }
 
-  [[nodiscard]] std::string how_to_part_environments() const {
+  [[nodiscard]] std::string how_to_part_environments(const TrialColumn& column) const {
     if (table_.environment.name.empty())
-      return fmt::format("Pass environment={}.", quote(pooled_->name));
+      return fmt::format("Pass environment={}.", quote(column.name));
     return fmt::format("Select concat_ws(' ', {}, {}), and pass that as `environment`.",
-                       column_sql(table_.environment.name), column_sql(pooled_->name));
+                       column_sql(table_.environment.name), column_sql(column.name));
   }
 
   Result<void> check_treatments(const TrialColumn& column, stats::Codes codes) {
@@ -221,9 +229,10 @@ class FitChecker {
                 "the {} of another, as for the genotype {}. In the query, keep one scoring (by "
                 "observed_at, say) or average them for each plot; or pass the time as `by`.{}",
                 repeats.size(), told_by, quote(table_.genotype.text(repeats.front())),
-                pooled_ == nullptr ? ""
-                                   : fmt::format(" Or are they different trials? {}. {}",
-                                                 values_of(*pooled_), how_to_part_environments()));
+                pooled_ == nullptr
+                    ? ""
+                    : fmt::format(" Or are they different trials? {}. {}", values_of(*pooled_),
+                                  how_to_part_environments(*pooled_)));
   }
 
   // Without a column that names the plots, these patterns are the only signs.
@@ -262,7 +271,7 @@ class FitChecker {
   stats::ModelTerm cells_;    // Each replicate of each environment.
   stats::ModelTerm entries_;  // Each genotype in each block of those.
   std::vector<std::string> unnamed_;
-  const TrialColumn* pooled_ = nullptr;  // A site, year or study that varies within a cell.
+  const TrialColumn* pooled_ = nullptr;  // A study or trial that varies within a cell.
   bool is_scored_again_ = false;         // Some entry has rows of two dates.
 };
 

@@ -31,9 +31,8 @@ constexpr auto kWatchedNames = [] {
        {"level observationlevel", level},
        {"treatment", treatment},
        {"studydbid", study},
-       {"environment env study studyname trial location locationname loc site year studyyear "
-        "season",
-        environment, "environment"},
+       {"location locationname loc site year studyyear season", site_or_year},
+       {"environment env study studyname trial", environment, "environment"},
        {"observationunitdbid plotid plot plotnumber plotno", unit},
        {"date time timepoint observedat observationtimestamp", time},
        {"replicate replication rep", design, "replicate"},

@@ -33,6 +33,7 @@ struct WatchedColumn {
     level,
     treatment,
     study,
+    site_or_year,
     environment,
     unit,
     time,

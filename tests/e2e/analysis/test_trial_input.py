@@ -110,9 +110,17 @@ def test_a_layout_that_the_call_did_not_name_is_pointed_out(lab):
     warning_with(result, "not adjusted", "`environment`", "`block`", "`row`", "`column`")
 
 
-def test_years_within_one_environment_are_pointed_out(lab):
-    plots = changed(year=lambda p: 2020 + int(p["genotype"][1:]) % 2, site=lambda p: "north")
-    warning_with(fit(lab, plots), '"year" has "2020", "2021" within one environment', "concat_ws")
+@pytest.mark.parametrize("column", ["year", "Season", "site", "location_name"])
+def test_years_or_sites_within_one_environment_are_refused(lab, column):
+    plots = changed(**{column: lambda p: 2020 + int(p["genotype"][1:]) % 2})
+    for given, advice in ((plots, "concat_ws"), (without(plots, "environment"), "environment=")):
+        error = lab.fails("cannot_analyze", "analyze_trial", **arguments_for(given))
+        assert f'"{column}" has "2020", "2021"' in error and advice in error
+
+
+def test_trials_within_one_environment_are_pointed_out(lab):
+    plots = changed(trial=lambda p: int(p["genotype"][1:]) % 2, site=lambda p: "north")
+    warning_with(fit(lab, plots), '"trial" has "0", "1" within one environment', "concat_ws")
     result = fit(lab, changed(year=lambda p: p["environment"]))
     assert result["warnings"] == fit(lab, PLOTS)["warnings"]
 
