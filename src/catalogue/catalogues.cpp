@@ -62,6 +62,18 @@ Result<void> Catalogues::store_index(std::string_view id, const Work& work) {
   return found != named_.end() ? found->second->store_index(work) : Result<void>();
 }
 
+std::vector<std::string> Catalogues::known_ids(const Work& work) {
+  using Ids = std::vector<std::string>;
+  if (!arranger_ || !allowed_.empty()) return configured_ids();
+  const auto ids = known_ids_.get([&]() -> Result<std::shared_ptr<const Ids>> {
+    const CatalogueListing listing = list(work);
+    TRY(work.check());
+    return std::make_shared<const Ids>(std::from_range,
+                                       listing.catalogues | std::views::transform(&Catalogue::id));
+  });
+  return ids ? **ids : configured_ids();
+}
+
 std::vector<std::string> Catalogues::configured_ids() const {
   if (arranger_ && !allowed_.empty()) return allowed_;
   return named_ | std::views::keys | std::ranges::to<std::vector>();

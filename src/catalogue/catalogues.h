@@ -52,6 +52,9 @@ class Catalogues {
   // The ids that are known without asking a server.
   [[nodiscard]] std::vector<std::string> configured_ids() const;
 
+  // Those, and Arranger's. It is asked at most once a minute, even if it does not answer.
+  [[nodiscard]] std::vector<std::string> known_ids(const Work& work);
+
  private:
   [[nodiscard]] bool allows(std::string_view id) const;
 
@@ -59,6 +62,7 @@ class Catalogues {
   std::vector<std::string> allowed_;
   std::optional<Arranger> arranger_;
   Arranger::CataloguesById named_;
+  TtlCache<std::vector<std::string>> known_ids_;
 };
 
 }  // namespace labport::catalogue

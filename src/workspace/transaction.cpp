@@ -128,8 +128,17 @@ Result<DataframePtr> Transaction::find_saved(const std::string& name) {
 }
 
 bool Transaction::hides_saved(const Dataframe& dataframe) const {
-  const std::optional<StoredDataframes> place = saved();
-  return dataframe.cached_source && place && place->contains(dataframe.name).value_or(false);
+  const std::optional<std::string> owner = project::owner_of(context_.caller);
+  if (config().project == nullptr || !owner || dataframe.is_saved()) return false;
+  const project::Key key{.owner = *owner, .kind = project::Kind::dataframe, .name = dataframe.name};
+  if (!config().project->contains(key).value_or(false)) return false;
+  const auto record = config().project->find(key).value_or(std::nullopt);
+  if (dataframe.cached_source || !record || !record->file) return true;
+  // A tenant keeps a dataframe that one of its users has saved.
+  const bool is_the_saved_one =
+      std::chrono::floor<project::Time::duration>(dataframe.created_at) <= record->saved_at &&
+      record->count == dataframe.row_count && record->file->size_bytes == dataframe.size_bytes;
+  return !is_the_saved_one;
 }
 
 bool Transaction::hides_cohort(const Dataframe& dataframe) const {
@@ -194,7 +203,7 @@ Result<Time> Transaction::save(const Dataframe& dataframe, const StoredDataframe
   const std::string& name = naming.name;
   TRY(check_table_name(name));
   const bool keeps_name = to_lower(name) == to_lower(dataframe.name);
-  // Arranger's catalogues are not known without asking it, and a copy would hide the live one.
+  // Arranger may not have answered, and a copy would then stand in for the live catalogue.
   if (source_tables_.has &&
       (source_tables_.has(name) || reads_catalogue(*dataframe.lineage, name))) {
     return fail(kNameTaken, "{} is a catalogue, so the saved table needs a `name` of its own.",

@@ -4,6 +4,7 @@
 
 #include "catalogue/catalogues.h"
 #include "runtime/registry.h"
+#include "tools/catalogue/cohort_members.h"
 #include "workspace/transaction.h"
 
 namespace labport::project {
@@ -23,6 +24,7 @@ struct CatalogueTools {
   // Turns on the tools that Overture's server lacks: suggest_values, load_catalogue and cohorts.
   workspace::Workspace* workspace = nullptr;
   project::Project* project = nullptr;  // Where cohorts are kept. Optional.
+  std::shared_ptr<MemberDigests> member_digests = std::make_shared<MemberDigests>();
 };
 
 // The five tools, the resources, the prompt and the instructions of Overture's server.

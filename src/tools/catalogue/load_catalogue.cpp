@@ -97,16 +97,6 @@ Result<workspace::DataframePtr> catalogue_as_table(CatalogueTools& tools, runtim
       call.work());
 }
 
-// Whether a filter has a date such as `now-1y`, so that its matches change by themselves.
-bool depends_on_time(const catalogue::Filter& filter) {
-  return std::ranges::any_of(filter.leaves(), [](const catalogue::Filter* leaf) {
-    return leaf->field->kind == catalogue::FieldKind::date &&
-           std::ranges::any_of(leaf->operands, [](const catalogue::Operand& operand) {
-             return operand.text.starts_with("now");
-           });
-  });
-}
-
 // The lineage has the SQON and not the cohort's name, so a recipe needs no project.
 Result<workspace::DataframePtr> cohort_as_table(CatalogueTools& tools, runtime::Call& call,
                                                 const SavedCohort& saved) {
@@ -121,10 +111,9 @@ Result<workspace::DataframePtr> cohort_as_table(CatalogueTools& tools, runtime::
   catalogue::Cohort cohort =
       TRY(check_cohort(TRY(parse_sqon(saved.sqon, place, tools.limits)), {}, index->schema()));
   TRY(confirm_search(tools, *source, *index, cohort.search, call));
-  const bool changed =
-      TRY(recount(saved, *index, tools.limits, cohort.caveats, call.work())) != saved.count;
+  const bool changed = TRY(recount(tools, saved, *index, cohort.caveats, call.work())).has_changed;
   const json::object arguments{{"catalogueId", source->id()}, {"sqon", saved.sqon}};
-  // The warning of a changed count would be out of date once the cohort is saved again.
+  // The warning of a change would be out of date once the cohort is saved again.
   const bool keeps = may_keep_copy(*source) && !changed && !depends_on_time(cohort.search.filter);
   auto copy = keeps ? transaction.find_source_cache(saved.name, index) : nullptr;
   if (copy && copy->lineage->last_step().arguments == arguments) return copy;
@@ -151,8 +140,8 @@ Result<workspace::DataframePtr> source_table(CatalogueTools& tools, runtime::Cal
 }  // namespace
 
 workspace::Transaction::SourceTables catalogue_tables(CatalogueTools& tools, runtime::Call& call) {
-  const auto has = [&tools](const std::string& name) {
-    return std::ranges::contains(tools.catalogues.configured_ids(), to_lower(name), to_lower);
+  const auto has = [&tools, &call](const std::string& name) {
+    return std::ranges::contains(tools.catalogues.known_ids(call.work()), to_lower(name), to_lower);
   };
   return {.load = std::bind_front(source_table, std::ref(tools), std::ref(call)), .has = has};
 }

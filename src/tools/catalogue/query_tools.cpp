@@ -68,7 +68,7 @@ Result<catalogue::BuiltSqon> build_sqon(CatalogueTools& tools, const BuildArgs& 
   Caveats of_cohorts;
   for (const auto& [name, cohort] : used) {
     if (may_count) {
-      TRY(recount(cohort, *index, tools.limits, of_cohorts, call.work()));
+      TRY(recount(tools, cohort, *index, of_cohorts, call.work()));
     } else {
       warn_not_recounted(cohort, kArrangerNeedsConfirmation, of_cohorts);
     }

@@ -92,6 +92,11 @@ Result<SaveCohortResult> save_cohort(CatalogueTools& tools, const SaveCohortArgs
                      .summary = describe(filter) + summary_ending(valueless),
                      .count = total,
                      .note = args.note->value_or("")};
+  if (may_count_unasked(tools, *source, call)) {
+    TRY(note_members(cohort, *index, filter, caveats, call.work()));
+  } else {
+    caveats.warn(fmt::format("Only a count was confirmed. {}", kOnlyCountIsChecked));
+  }
   cohort.saved_at =
       TRY(tools.project->put(cohort.to_record(owner), {.replace = *args.replace}, call.work()))
           .saved_at;

@@ -63,10 +63,9 @@ class ListedCohortCounter {
       // A large file takes long to index, but only once.
       if (opened->second) deadline_ += std::chrono::steady_clock::now() - began;
     }
-    const Result<std::int64_t> counted = opened->second.and_then([&](const auto& index) {
-      return recount(cohort, *index, tools_.limits, caveats, call_.work());
-    });
-    if (counted) return *counted;
+    const Result<Recount> counted = opened->second.and_then(
+        [&](const auto& index) { return recount(tools_, cohort, *index, caveats, call_.work()); });
+    if (counted) return counted->count;
     warn_not_recounted(cohort, counted.error().message, caveats);
     return std::nullopt;
   }
@@ -91,13 +90,16 @@ Result<SavedCohort> SavedCohort::from_record(const project::Record& record) {
   std::string_view words = record.summary;
   if (const std::string start = summary_start(*id); words.starts_with(start))
     words.remove_prefix(start.size());
-  return SavedCohort{.name = record.key.name,
-                     .catalogue_id = std::string(*id),
-                     .sqon = *filter,
-                     .summary = std::string(words),
-                     .count = record.count,
-                     .note = record.note,
-                     .saved_at = record.saved_at};
+  return SavedCohort{
+      .name = record.key.name,
+      .catalogue_id = std::string(*id),
+      .sqon = *filter,
+      .summary = std::string(words),
+      .count = record.count,
+      .note = record.note,
+      .saved_at = record.saved_at,
+      .members_digest = std::string(string_at(record.details, "membersDigest").value_or("")),
+      .members_revision = std::string(string_at(record.details, "membersRevision").value_or(""))};
 }
 
 project::Record SavedCohort::to_record(std::string owner) const {
@@ -105,7 +107,10 @@ project::Record SavedCohort::to_record(std::string owner) const {
           .note = note,
           .summary = summary_start(catalogue_id) + summary,
           .count = count,
-          .details = {{"catalogueId", catalogue_id}, {"sqon", sqon}}};
+          .details = {{"catalogueId", catalogue_id},
+                      {"sqon", sqon},
+                      {"membersDigest", members_digest},
+                      {"membersRevision", members_revision}}};
 }
 
 CohortEntry CohortEntry::of(const SavedCohort& cohort) {
@@ -147,22 +152,58 @@ Result<SavedCohort> cohort_for_clause(const CatalogueTools& tools, const Caller&
   return *std::move(cohort);
 }
 
-Result<std::int64_t> recount(const SavedCohort& cohort, const catalogue::Index& index,
-                             const catalogue::SqonLimits& limits, Caveats& caveats,
-                             const Work& work) {
-  catalogue::Sqon sqon = TRY(parse_sqon(cohort.sqon, "the cohort " + quote(cohort.name), limits));
+Result<void> note_members(SavedCohort& cohort, const catalogue::Index& index,
+                          const catalogue::Filter& filter, Caveats& caveats, const Work& work) {
+  // A server's documents must be fetched again for each use of the cohort.
+  constexpr std::int64_t kMostFetched = 10'000;
+  if (index.indexed_documents() == nullptr && cohort.count > kMostFetched) {
+    caveats.warn(fmt::format("It has more than {} documents on a server. {}", kMostFetched,
+                             kOnlyCountIsChecked));
+    return {};
+  }
+  Result<std::string> digest = digest_matches(index, filter, work);
+  TRY(work.check());
+  if (!digest) {
+    caveats.warn(fmt::format("Its documents could not be read. {} {}", digest.error().message,
+                             kOnlyCountIsChecked));
+    return {};
+  }
+  cohort.members_digest = *std::move(digest);
+  cohort.members_revision = matches_revision(index, filter);
+  return {};
+}
+
+Result<Recount> recount(const CatalogueTools& tools, const SavedCohort& cohort,
+                        const catalogue::Index& index, Caveats& caveats, const Work& work) {
+  catalogue::Sqon sqon =
+      TRY(parse_sqon(cohort.sqon, "the cohort " + quote(cohort.name), tools.limits));
   catalogue::Query query =
       TRY(catalogue::check_query({.sqon = std::move(sqon), .wants_hits = true}, index.schema()));
   query.search.value_checks.clear();
   const std::int64_t total = TRY(index.search(query.search, work)).total;
-  if (total != cohort.count) {
-    caveats.add({.kind = "cohort_count_changed",
+  const std::string day = iso_time(cohort.saved_at).substr(0, kDayLength);
+  const auto changed = [&](std::string kind, std::string text) {
+    caveats.add({.kind = std::move(kind),
                  .subject = "Cohort " + quote(cohort.name),
-                 .text = fmt::format(
-                     "Its count has changed from {}, when it was saved on {}, to {}.", cohort.count,
-                     iso_time(cohort.saved_at).substr(0, kDayLength), total)});
+                 .text = std::move(text)});
+    return Recount{.count = total, .has_changed = true};
+  };
+  if (total != cohort.count) {
+    return changed("cohort_count_changed",
+                   fmt::format("Its count has changed from {}, when it was saved on {}, to {}.",
+                               cohort.count, day, total));
   }
-  return total;
+  const catalogue::Filter& filter = query.search.filter;
+  const bool has_same_files = !cohort.members_revision.empty() &&
+                              cohort.members_revision == matches_revision(index, filter);
+  if (cohort.members_digest.empty() || has_same_files) return Recount{.count = total};
+  const std::string key = cohort.catalogue_id + to_text(cohort.sqon);
+  if (TRY(tools.member_digests->get(key, index, filter, work)) == cohort.members_digest)
+    return Recount{.count = total};
+  return changed("cohort_members_changed",
+                 fmt::format("Its count is still {}, but its members or their values have changed "
+                             "since it was saved on {}.",
+                             total, day));
 }
 
 void warn_not_recounted(const SavedCohort& cohort, std::string_view why, Caveats& caveats) {

@@ -1,7 +1,7 @@
 // Cohorts that users have saved in the project: a named SQON of one catalogue, with its count.
 //
 // A cohort is its filter and not a list of documents, so it follows its catalogue. Each use counts
-// it again, and says if the count has changed.
+// it again, and says if the count or the documents have changed.
 #pragma once
 
 #include <optional>
@@ -21,6 +21,9 @@ struct SavedCohort {
   std::int64_t count = 0;
   std::string note;
   project::Time saved_at;
+  // As in cohort_members.h. Empty if the documents were not read.
+  std::string members_digest;
+  std::string members_revision;
 
   [[nodiscard]] static Result<SavedCohort> from_record(const project::Record& record);
   [[nodiscard]] project::Record to_record(std::string owner) const;
@@ -50,16 +53,29 @@ struct CohortEntry {
                                                     const Caller& caller, const std::string& name,
                                                     const std::string& catalogue_id);
 
-// Counts the cohort's documents now, and warns if that differs from the saved count.
-[[nodiscard]] Result<std::int64_t> recount(const SavedCohort& cohort, const catalogue::Index& index,
-                                           const catalogue::SqonLimits& limits, Caveats& caveats,
-                                           const Work& work);
+// Fills in what later shows whether the cohort's documents have changed, or warns that it cannot.
+[[nodiscard]] Result<void> note_members(SavedCohort& cohort, const catalogue::Index& index,
+                                        const catalogue::Filter& filter, Caveats& caveats,
+                                        const Work& work);
+
+struct Recount {
+  std::int64_t count = 0;
+  bool has_changed = false;
+};
+
+// Counts the cohort's documents now, and warns if they are not those that were saved.
+[[nodiscard]] Result<Recount> recount(const CatalogueTools& tools, const SavedCohort& cohort,
+                                      const catalogue::Index& index, Caveats& caveats,
+                                      const Work& work);
 
 // Warns that a cohort's count could not be checked, and why.
 void warn_not_recounted(const SavedCohort& cohort, std::string_view why, Caveats& caveats);
 
 inline constexpr std::string_view kArrangerNeedsConfirmation =
     "A search of Arranger needs the user's confirmation; execute_query asks for it.";
+
+inline constexpr std::string_view kOnlyCountIsChecked =
+    "A later change of its members will be noticed only if their count changes.";
 
 struct CohortPage {
   std::vector<CohortEntry> cohorts;

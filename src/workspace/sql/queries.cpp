@@ -104,8 +104,13 @@ Result<AdmittedQuery> admit_query(Transaction& transaction, const std::string& s
                                    quote(source.dataframe->name)));
     }
     if (!transaction.hides_saved(*source.dataframe)) continue;
-    own_caveats.warn(fmt::format("{} is the catalogue, and not the saved dataframe of that name.",
-                                 quote(source.dataframe->name)));
+    const Dataframe& read = *source.dataframe;
+    const bool is_colleagues = read.account != transaction.context().caller.account();
+    own_caveats.warn(fmt::format("{} is {}, and not the saved dataframe of that name.",
+                                 quote(read.name),
+                                 read.cached_source ? "the catalogue"
+                                 : is_colleagues    ? "a colleague's dataframe"
+                                                    : "a temporary dataframe"));
   }
   if (inspection.has_unlisted_pivot_values) {
     ListedPivots listed = TRY(worker->ask(ListPivotValues{query}));

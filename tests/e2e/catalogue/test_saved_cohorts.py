@@ -204,6 +204,23 @@ def test_a_count_that_has_changed_is_reported_wherever_the_cohort_is_used(clinic
     assert "notes" not in server.call("list_catalogues")
 
 
+def test_other_members_are_reported_though_the_count_is_the_same(clinic):
+    server = clinic.serve(women=WOMEN, tp53=TP53)
+    clinic.write(PATIENTS[::-1])
+    assert ids_in(server, "women") == (["p1", "p3"], [])
+    assert "notes" not in server.call("list_catalogues")
+
+    clinic.write([*PATIENTS[:2], PATIENTS[2] | {"sex": None}, PATIENTS[3] | {"sex": "F"}])
+    for process in (server, clinic.serve()):
+        [note] = process.call("list_catalogues")["notes"]
+        assert '"women"' in note and "still 2, but its members" in note
+        assert build(process, "or", "women", "tp53")["notes"] == [note]
+        assert ids_in(process, "women") == (["p1", "p4"], [note])
+
+    save(server, "women", WOMEN, replace=True)
+    assert ids_in(server, "women") == (["p1", "p4"], [])
+
+
 def test_a_cohort_that_no_longer_fits_says_so(clinic):
     server = clinic.serve(women=WOMEN)
     clinic.write([{"id": "p1", "gender": "F"}])
@@ -323,6 +340,18 @@ def test_a_saved_copy_never_takes_the_name_of_arranger_s_catalogue(start, arrang
     server.call("dataframe_save", dataframe="today")
 
 
+def test_no_table_silently_stands_for_arranger_s_catalogue(start, arranger, tmp_path):
+    done = run("sql", "SELECT 1 AS n", "--save", "donors", "--project", tmp_path)
+    assert done.returncode == 0, done.stderr
+    server = start("serve", "--arranger", arranger, "--project", tmp_path, env=PATIENT)
+    result = server.call("dataframe_query", sql="SELECT count(*)::INTEGER AS n FROM donors")
+    assert result["rows"] == [{"n": len(DOCUMENTS)}]
+    assert any("not the saved dataframe" in warning for warning in result["warnings"])
+    server.call("dataframe_query", sql="SELECT 2 AS n", registerAs="donors")
+    warnings = server.call("dataframe_query", sql="FROM donors")["warnings"]
+    assert any("hides the catalogue" in warning for warning in warnings)
+
+
 def test_a_cohort_that_is_taken_for_a_saved_table_is_explained(clinic):
     server = clinic.serve(women=WOMEN)
     result = server.call("dataframe_drop", dataframe="women", saved=True)
@@ -333,7 +362,9 @@ def test_a_cohort_that_is_taken_for_a_saved_table_is_explained(clinic):
 def test_a_cohort_on_any_back_end(served):
     sqon = leaf("in", "visits.kind", ["TP53"])
     wanted = sorted(document["code"] for document in naive_sqon.matching(sqon))
-    assert save(served, "kinds", sqon, id="donors")["cohort"]["count"] == len(wanted)
+    saved = save(served, "kinds", sqon, id="donors")
+    assert saved["cohort"]["count"] == len(wanted) and "noticed only" not in str(saved)
+    assert "have changed" not in str(served.call("list_catalogues"))
     assert "currentCount" not in cohorts(served)["kinds"]
     assert sorted(combined(served, "and", "kinds", id="donors", key="code")) == wanted
     rows = served.call("dataframe_query", sql="SELECT code FROM kinds ORDER BY code")["rows"]

@@ -247,6 +247,21 @@ class TestOverHttp:
         bob.fails("missing_table", "dataframe_query", sql="FROM private")
         assert bob.call("dataframe_query", sql="FROM t")["rows"] == [{"n": 1}]
 
+    def test_a_dataframe_that_hides_a_saved_one_says_so(self, serve):
+        server = serve(LABPORT_SHARE_TENANT_DATAFRAMES="true", **JWT_MODE)
+        ann, bob = (server.client(MODERN, token=token_of(sub=n, tid="one")) for n in ("ann", "bob"))
+
+        def warnings(user):
+            return user.call("dataframe_query", sql="FROM t").get("warnings", [])
+
+        self.save(ann, "SELECT 1 AS n", "t")
+        assert warnings(ann) == []
+        for maker, words in ((bob, "a colleague's dataframe"), (ann, "a temporary dataframe")):
+            maker.call("dataframe_drop", dataframe="t")
+            maker.call("dataframe_query", sql="SELECT 2 AS n", registerAs="t")
+            assert warnings(ann) == [f'"t" is {words}, and not the saved dataframe of that name.']
+            assert warnings(bob) == []
+
     def test_one_user_cannot_fill_the_disk(self, serve, project):
         server = serve(LABPORT_PROJECT_USER_BYTES=2**20, **JWT_MODE)
         ann = server.client(MODERN, token=token_of(sub="ann"))
