@@ -121,6 +121,30 @@ def test_a_step_holds_each_value_until_the_next_x(lab):
     assert "survival" not in figure.summary
 
 
+@pytest.mark.parametrize("top", [1, 100])
+def test_one_minus_survival_starts_from_zero_at_time_zero(lab, top):
+    patients = """FROM (VALUES (2, 1, 'a'), (4, 0, 'a'), (6, 1, 'a'), (8, 1, 'a'),
+                               (5, 0, 'b'), (10, 0, 'b')) t(t, e, g)"""
+    lab.call("analyze_survival", sql=patients, time="t", event="e", group="g", name=f"km{top}")
+    sql = f'SELECT *, {top} * (1 - survival) AS "dead%" FROM km{top}'
+    figure = Figure(lab, sql, "step", "time", "dead%", series="group")
+    curve = figure.marks(BLUE)[0]
+    assert figure.values("x", curve[:, 0]) == pytest.approx([0, 2, 2, 4, 4, 6, 6, 8, 8], abs=0.02)
+    levels = [top * level for level in (0, 0, 0.25, 0.25, 0.25, 0.25, 0.625, 0.625, 1)]
+    assert figure.values("y", curve[:, 1]) == pytest.approx(levels, abs=0.003 * top)
+    assert "Number at risk" in figure.texts
+
+    # Without any event the curve is flat, and must not fall from the top.
+    assert (
+        "from 0 at time 0."
+        in Figure(lab, f"{sql} WHERE \"group\" = 'b'", "step", "time", "dead%").summary
+    )
+    assert (
+        "except 1"
+        in Figure(lab, f"{sql} WHERE time > 3", "step", "time", "dead%", series="group").summary
+    )
+
+
 def test_survival_curves_start_at_one_and_keep_their_groups_apart(lab):
     patients = """FROM (VALUES (2, 1, 'a'), (4, 0, 'a'), (6, 1, 'a'), (8, 1, 'a'),
                                (5, 1, 'b'), (10, 0, 'b')) t(t, e, g)"""
