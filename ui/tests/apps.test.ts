@@ -153,6 +153,42 @@ test("a plot is live, and a mark gives the assistant the rows behind it", async 
   await screenshots(host, "box");
 });
 
+test("a view says if its rows have changed, though their count has not", async ({ page }) => {
+  const host = await hostOf(page);
+  const fill = async (second: number) => {
+    const sql = `SELECT range AS x, if(range = 1, ${second}, range % 9) AS y FROM range(3000)`;
+    await host.client.callTool({ name: "dataframe_drop", arguments: { dataframe: "doses" } });
+    await host.client.callTool({
+      name: "dataframe_query",
+      arguments: { sql, registerAs: "doses" },
+    });
+  };
+  const table = { sql: "FROM doses ORDER BY x", preview: 3 };
+  const plot = { sql: "FROM doses WHERE x < 9", kind: "line", x: "x", y: "y" };
+  await fill(2);
+  const rows = await host.client.callTool({ name: "dataframe_query", arguments: table });
+  const picture = await host.client.callTool({ name: "dataframe_plot", arguments: plot });
+  for (const second of [2, 5]) {
+    await fill(second);
+    await host.show("dataframe_query", table, rows);
+    const header = host.view.getByRole("columnheader", { name: "x", exact: true });
+    await header.click();
+    await shownText(host).toContain("The first 1,000 of 3,000 rows");
+    await header.click();
+    await host.view.getByRole("gridcell", { name: "2999" }).waitFor();
+    expect(await host.view.getByText("now gives other rows").count()).toBe(second === 2 ? 0 : 1);
+
+    await host.show("dataframe_plot", plot, picture);
+    expect(await press(host, "ArrowRight")).toBeTruthy();
+    await settled(host.view);
+    expect(await host.view.getByText(/another figure|not be compared/).count()).toBe(
+      second === 2 ? 0 : 1,
+    );
+  }
+  await screenshots(host, "changed");
+  await host.client.callTool({ name: "dataframe_drop", arguments: { dataframe: "doses" } });
+});
+
 test("a spectrum has all its peaks, though the assistant was given none", async ({ page }) => {
   const host = await hostOf(page);
   await host.show("get_spectrum", { file: "scans.mzML", spectrum_id: "scan=1" });

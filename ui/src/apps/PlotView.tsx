@@ -2,12 +2,13 @@
 
 import { useLayoutEffect, useRef, useState } from "react";
 import type { Range } from "../components/charts/lines.ts";
-import { Caveats, WorkStatus } from "../components/Notices.tsx";
+import { Caveats, Notice, WorkStatus } from "../components/Notices.tsx";
 import { Tabs } from "../components/Tabs.tsx";
 import { useAction, useTask } from "../hooks/useTask.ts";
 import { countOf } from "../services/format.ts";
 import type { ToolArguments } from "../services/host.ts";
 import { subquery } from "../services/sql.ts";
+import { pictureDiffers } from "./changes.ts";
 import { drawLive, type Mark } from "./live-plot.tsx";
 import { textOf, type WireResult } from "./messages.ts";
 import { RowsChanged, TableView } from "./TableView.tsx";
@@ -97,13 +98,27 @@ export function PlotView({
   const summary = textOf(result);
   const { undrawn, rowCount } = rowsIn(summary);
   const hasChanged = first && rowCount !== undefined && rowCount !== first.rowCount;
+  const comparing = useTask(first && !hasChanged ? sql : null, (tools) =>
+    pictureDiffers(tools, args, result),
+  );
   return (
     <div
       className={`answer stack tight ${live ? "has-value" : ""}`}
-      aria-busy={work.status === "running"}
+      aria-busy={work.status === "running" || comparing.status === "running"}
     >
       {tab !== "rows" && <Caveats of={[first, { warnings: undrawn }]} />}
       {hasChanged && <RowsChanged now={first.rowCount} before={rowCount} />}
+      {comparing.value && (
+        <Notice tone="warning">
+          The query now gives another figure than the assistant's picture. Its data may have
+          changed.
+        </Notice>
+      )}
+      {comparing.status === "failed" && (
+        <Notice tone="warning">
+          The figure could not be compared with the assistant's picture.
+        </Notice>
+      )}
       <WorkStatus work={work} doing="Drawing">
         <button type="button" className="button" onClick={work.retry}>
           Try again

@@ -8,6 +8,7 @@ import { useTask } from "../hooks/useTask.ts";
 import { countOf, formatCount } from "../services/format.ts";
 import type { Row, Sort } from "../services/row-pages.ts";
 import { sqlName, subquery } from "../services/sql.ts";
+import { rowsDiffer } from "./changes.ts";
 import type { ToolCall } from "./tool-call.ts";
 
 // Paging needs a kept dataframe, which a host that closes the view unannounced would leave behind.
@@ -32,7 +33,10 @@ export function TableView({ args, result }: ToolCall<"dataframe_query">) {
     const { sort, rowLimit = USUAL_ROWS } = asked;
     const order = sort && `${sort.position} ${sort.descending ? "DESC" : "ASC"} NULLS LAST`;
     const sorted = order ? `SELECT * FROM ${subquery(sql)} ORDER BY ${order}` : sql;
-    return { ...(await tools.call("dataframe_query", { sql: sorted, rowLimit })), sort, rowLimit };
+    const now = await tools.call("dataframe_query", { sql: sorted, rowLimit });
+    const hasOtherRows =
+      now.rowCount === result.rowCount && (await rowsDiffer(tools, sql, result.rows, now));
+    return { ...now, sort, rowLimit, hasOtherRows };
   });
   const shown = task.value ?? result;
   const { columns, rows, rowCount } = shown;
@@ -60,6 +64,9 @@ export function TableView({ args, result }: ToolCall<"dataframe_query">) {
     <div className="answer has-value stack tight" aria-busy={task.status === "running"}>
       <Caveats of={[result, shown]} />
       {rowCount !== result.rowCount && <RowsChanged now={rowCount} before={result.rowCount} />}
+      {task.value?.hasOtherRows && (
+        <Notice tone="warning">The query now gives other rows than it gave the assistant.</Notice>
+      )}
       <WorkStatus work={task} doing="Reading rows">
         <button type="button" className="button" onClick={task.retry}>
           Try again

@@ -85,7 +85,8 @@ export class AppHost implements Host {
         throw new CallError("unreachable", `The host did not reach labport: ${error.message}`);
       });
     if (result.isError) throw failureOf(result);
-    const data = dataOf(result);
+    // A figure's result is its picture and text.
+    const data = name === "dataframe_plot" ? result : dataOf(result);
     if (!data) throw new CallError("unreachable", "The host passed on no result that can be read.");
     return data as never;
   }

@@ -43,6 +43,7 @@ export function failureOf(result: WireResult): CallError {
 export const READING_TOOLS = [
   "build_sqon",
   "dataframe_describe",
+  "dataframe_plot",
   "dataframe_query",
   "execute_query",
   "get_catalogue_fields",
@@ -52,7 +53,8 @@ export const READING_TOOLS = [
 ];
 
 export function onlyReads(tool: string, args: object): boolean {
-  return READING_TOOLS.includes(tool) && Object(args).registerAs == null;
+  const { registerAs, filename } = Object(args);
+  return READING_TOOLS.includes(tool) && registerAs == null && filename == null;
 }
 
 const MOST_CONTEXT_CHARACTERS = 16_000;
