@@ -8,12 +8,11 @@
 #include "base/reasons.h"
 #include "base/scratch_file.h"
 #include "base/text.h"
+#include "base/work.h"
 #include "web/reasons.h"
 
 namespace labport::web {
 namespace {
-
-constexpr std::chrono::hours kLifetime{24};
 
 // A data root hides names that begin with a dot.
 bool is_plain_file_name(std::string_view name) {
@@ -36,6 +35,9 @@ TransferFolder::~TransferFolder() {
 
 Result<Transfers::Folder> Transfers::new_folder() {
   const std::scoped_lock lock(mutex_);
+  if (!sweeper_.joinable()) {
+    sweeper_ = std::jthread([this](const std::stop_token& stop) { delete_expired(stop); });
+  }
   if (!directory_ || !directory_->is_intact()) {
     directory_ = std::make_shared<TempDirectory>(TRY(TempDirectory::create()));
   }
@@ -46,20 +48,30 @@ Result<Transfers::Folder> Transfers::new_folder() {
   return folder;
 }
 
+void Transfers::delete_expired(const std::stop_token& stop) {
+  std::chrono::milliseconds until_next = lifetime_;
+  for (const Work work{.stop = stop}; work.pause(until_next);) {
+    const std::scoped_lock lock(mutex_);
+    const auto oldest_kept = std::chrono::steady_clock::now() - lifetime_;
+    entries_.remove_if([&](const Entry& entry) { return entry.added_at <= oldest_kept; });
+    until_next =
+        entries_.empty()
+            ? lifetime_
+            : std::chrono::ceil<std::chrono::milliseconds>(entries_.front().added_at - oldest_kept);
+  }
+}
+
 void Transfers::make_room(const std::string& owner, std::uint64_t size) {
-  const auto oldest_kept = std::chrono::steady_clock::now() - kLifetime;
   std::size_t files = 1;
   for (auto entry = entries_.end(); entry != entries_.begin();) {
     --entry;
-    const bool is_own = entry->owner == owner;
-    if (is_own) {
-      size += entry->size;
-      ++files;
-    }
+    if (entry->owner != owner) continue;
+    size += entry->size;
+    ++files;
     // Where uploads are off or small, two downloads can still be under way at once.
     const bool is_over =
         files > kMostFilesOfOwner || (files > 2 && exceeds(size, kOwnerShare, largest_upload_));
-    if (entry->added_at < oldest_kept || (is_own && is_over)) entry = entries_.erase(entry);
+    if (is_over) entry = entries_.erase(entry);
   }
 }
 

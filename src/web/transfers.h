@@ -6,6 +6,7 @@
 #include <mutex>
 #include <string>
 #include <string_view>
+#include <thread>
 
 #include "base/error.h"
 #include "base/temp_directory.h"
@@ -35,8 +36,9 @@ class TransferFolder {
 // memory does not grow with them, and they lie in a temporary directory that no data root shows.
 //
 // Each has an id that cannot be guessed, and an owner: to anyone else it is `transfer_not_found`.
-// It is kept for a day at most. An owner's oldest make room for their newest, since the person
-// still has the file, or can ask for it again. Thread-safe. Every function may wait for the disk.
+// It is deleted after `lifetime`, even on an idle server. An owner's oldest make room for their
+// newest, since the person still has the file, or can ask for it again. Thread-safe. Every function
+// may wait for the disk.
 class Transfers {
  public:
   using Folder = std::shared_ptr<const TransferFolder>;
@@ -47,7 +49,9 @@ class Transfers {
   static constexpr std::uint64_t kOwnerShare = 4;
   static constexpr std::uint64_t kAllUploads = 16;
 
-  explicit Transfers(std::uint64_t largest_upload) : largest_upload_(largest_upload) {}
+  explicit Transfers(std::uint64_t largest_upload,
+                     std::chrono::milliseconds lifetime = std::chrono::hours(24))
+      : largest_upload_(largest_upload), lifetime_(lifetime) {}
 
   // Gives the id. Fails with `upload_too_large`, `uploads_full`, or `bad_transfer` for a name that
   // is not a plain file's.
@@ -86,10 +90,15 @@ class Transfers {
                                                Direction direction);
   void make_room(const std::string& owner, std::uint64_t size);
 
+  // Runs until it is stopped.
+  void delete_expired(const std::stop_token& stop);
+
   const std::uint64_t largest_upload_;
+  const std::chrono::milliseconds lifetime_;
   std::mutex mutex_;                          // Guards all below.
   std::shared_ptr<TempDirectory> directory_;  // Made when first needed.
   Entries entries_;                           // Oldest first.
+  std::jthread sweeper_;                      // Last, so that it ends before the rest goes.
 };
 
 }  // namespace labport::web
