@@ -2,7 +2,7 @@ import { createHash, createHmac, generateKeyPairSync, sign } from "node:crypto";
 import { text } from "node:stream/consumers";
 import { expect } from "vitest";
 import { accessibilityFaults, download, screenshots } from "./support/browser.ts";
-import { dropFile, resultOf, runSql, shownCells } from "./support/data-view.ts";
+import { dropFile, editorOf, resultOf, runSql, shownCells } from "./support/data-view.ts";
 import { test } from "./support/page-tests.ts";
 import { forgiveFailedRequests, labportForTest, serveForTest } from "./support/servers.ts";
 
@@ -53,8 +53,8 @@ test("without sign-in, files come and go, but nothing is saved", async ({ page }
 
 test("in jwt mode a person pastes a token", async ({ page, errors }) => {
   const secret = "a secret of more than thirty-two bytes";
-  const tokenOf = (key: string) =>
-    jwt({ alg: "HS256" }, {}, (signed) => createHmac("sha256", key).update(signed).digest());
+  const tokenOf = (key: string, sub = "ann") =>
+    jwt({ alg: "HS256" }, { sub }, (signed) => createHmac("sha256", key).update(signed).digest());
   const labport = await labportForTest(SERVE, {
     MCP_AUTH_MODE: "jwt",
     MCP_AUTH_SECRET_KEY: secret,
@@ -70,7 +70,20 @@ test("in jwt mode a person pastes a token", async ({ page, errors }) => {
   await resultOf(page).waitFor();
   expect(await shownCells(page)).toEqual([["240"]]);
 
-  await page.getByRole("button", { name: "Sign out ann" }).click();
+  // When a token is no longer taken, what was typed waits for its own user, and for no other.
+  await editorOf(page).fill("SELECT 'private'");
+  for (const [user, sql] of [
+    ["ann", "SELECT 'private'"],
+    ["bob", "SELECT count(*) FROM patients"],
+  ]) {
+    await page.evaluate(() => sessionStorage.setItem("labport.token", "expired"));
+    await page.reload();
+    await field.fill(tokenOf(secret, user));
+    await field.press("Enter");
+    expect(await editorOf(page).textContent()).toBe(sql);
+  }
+
+  await page.getByRole("button", { name: "Sign out bob" }).click();
   await field.waitFor();
   expect(await page.evaluate(() => localStorage.length + sessionStorage.length)).toBe(0);
   forgiveFailedRequests(errors);

@@ -7,8 +7,10 @@ import type { Page } from "playwright-core";
 import { expect, onTestFinished } from "vitest";
 import { accessibilityFaults, cellsOf, screenshots, settled } from "./support/browser.ts";
 import { REPOSITORY } from "./support/labport.ts";
+import { runOfScans } from "./support/mzml.ts";
 import { openView, test } from "./support/page-tests.ts";
 import { forgiveFailedRequests, labportForTest, serveForTest } from "./support/servers.ts";
+import { card, factsOf, folderOf } from "./support/views.ts";
 
 const KEY = "sk-the-key-of-the-model";
 
@@ -152,6 +154,73 @@ See [more](${other.origin}/link). <img src="${other.origin}/tag">`;
   await page.getByText("Yours will be kept here").waitFor();
   expect(await page.getByRole("article").count()).toBe(0);
   expect(other.seen).toEqual([]);
+});
+
+test("a spectrum, an ion, a cohort and a study open in their own views", async ({ page }) => {
+  const change = (gene: string, vaf: number) => ({ gene, vaf });
+  const donors = [
+    { id: "a", age: 70, mutations: [change("TP53", 90)] },
+    { id: "b", age: 71, mutations: [change("TP53", 90)] },
+    { id: "c", age: 72, mutations: [change("TP53", 10), change("KRAS", 90)] },
+    { id: "d", age: 73, mutations: [] },
+  ];
+  const folder = folderOf({
+    "donors.jsonl": donors.map((one) => JSON.stringify(one)).join("\n"),
+    "day/one.mzML": runOfScans([30, 60].map((seconds) => ({ seconds, peaks: [[200.1, seconds]] }))),
+  });
+  onTestFinished(folder.remove);
+  const database = await python("-c", BRAPI_SERVER);
+  const leaf = (op: string, fieldName: string, value: unknown) => ({
+    op,
+    content: { fieldName, value },
+  });
+  const both = [leaf("in", "mutations.gene", ["TP53"]), leaf("gte", "mutations.vaf", 80)];
+  const find = (sqon: object) => call("execute_query", { catalogueId: "donors", sqon });
+  const calls = {
+    Spectrum: call("get_spectrum", { file: "day/one.mzML", spectrum_id: "scan=2" }),
+    Ion: call("load_ion_chromatograms", { directory: "day", mz: [200.2], tolerance_mz: 0.2 }),
+    Older: find(leaf("gt", "age", 70)),
+    "Any entry": find({ op: "and", content: both }),
+    "One entry": find({ op: "and", pivot: "mutations", content: both }),
+    Either: find({ op: "or", content: both }),
+    Study: call("brapi_load_plots", { alias: "lab", studies: ["s2"] }),
+  };
+  const script = Object.fromEntries(
+    Object.entries(calls).map(([name, one]) => [name, [one, "Done."]]),
+  );
+  await openAsk(page, script, [
+    `--data=${folder.path}`,
+    `--catalogue=donors=${folder.path}/donors.jsonl`,
+    `--brapi=lab=${database.url}`,
+  ]);
+  const linkOf = async (question: keyof typeof calls) => {
+    await page.evaluate(() => location.assign("#/ask"));
+    const turn = await ask(page, question);
+    await turn.getByText("Done.").waitFor();
+    await button(page, "Stop").waitFor({ state: "detached" });
+    await settled(page);
+    return turn.getByRole("link", { name: /Open in (Runs|Cohorts|Trials)/ });
+  };
+
+  await (await linkOf("Spectrum")).click();
+  expect(await factsOf(card(page, "Spectrum").filter({ hasText: "Time" }))).toMatchObject({
+    Scan: "scan=2",
+    Time: "1.000 min",
+  });
+  await (await linkOf("Ion")).click();
+  expect((await cellsOf(page.getByRole("grid", { name: "Tallest points" })))[0]?.[3]).toBe("60");
+  for (const [question, count] of [
+    ["Older", 3],
+    ["Any entry", 3],
+    ["One entry", 2],
+  ] as const) {
+    await (await linkOf(question)).click();
+    expect(await page.locator(".cohort-count").textContent()).toMatch(`${count} of 4`);
+  }
+  // No facet can say "or" across fields, and a view with another count would mislead.
+  expect(await (await linkOf("Either")).count()).toBe(0);
+  await (await linkOf("Study")).click();
+  await page.getByRole("application", { name: "The field of Study s2" }).waitFor();
 });
 
 test("a model that would write or send data is stopped at the consent", async ({ page }) => {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Page } from "playwright-core";
 import { afterAll, expect } from "vitest";
 import { formatNumber } from "../src/services/format.ts";
-import { accessibilityFaults, cellsOf, screenshots, settled } from "./support/browser.ts";
+import { accessibilityFaults, cellsOf, download, screenshots, settled } from "./support/browser.ts";
 import { SHARED } from "./support/labport.ts";
 import { openView, sharedLabport, test } from "./support/page-tests.ts";
 import { card, factsOf, folderOf, MARKUP, readChart, rowsOf } from "./support/views.ts";
@@ -125,6 +125,15 @@ test("saved cohorts combine, and are compared without those in both", async ({ p
   expect(await accessibilityFaults(page)).toEqual([]);
 });
 
+test("a field that defines a saved cohort is not tested", async ({ page }) => {
+  await openView(page, await server(), "#/cohorts?catalogue=p");
+  await tick(page, "Arm", "usual");
+  await save(page, "Usual arm");
+  await page.getByRole("button", { name: "Clear all" }).click();
+  await page.evaluate(() => location.assign("#/cohorts?catalogue=p&tab=compare&cohort=Usual+arm"));
+  await page.getByText("Not tested, for defining the groups: Arm.").waitFor();
+});
+
 test("survival waits to be told what a code means", async ({ page }) => {
   await openView(page, await server(), "#/cohorts?catalogue=p&tab=survival&by=field:arm");
   await page.getByLabel("Event", { exact: true }).selectOption("outcome");
@@ -184,6 +193,21 @@ test.skipIf(!existsSync(LAML))(
     expect(mutated?.[4]?.split(" ")[0]).toBe(formatNumber(1 / cox.terms[0].hazard_ratio, 3));
     expect(await page.locator(".headline strong").textContent()).toBe(formatNumber(log_rank.p, 3));
     await screenshots(page, "cohorts-survival");
+    await page.getByLabel("Hazard ratios against").selectOption("This cohort");
+    await settled(page);
+    expect(
+      (await rowsOf(card(page, "Survival of each group"))).map((row) => row[4]?.split(" ")[0]),
+    ).toContain(formatNumber(cox.terms[0].hazard_ratio, 3));
+    const figure = (
+      await download(page, "Picture", page.locator(".actions").first())
+    ).bytes.toString();
+    for (const text of [
+      `p = ${formatNumber(log_rank.p, 3)}<`,
+      `>${groups[0].n}<`,
+      `>${groups[1].n}<`,
+    ]) {
+      expect(figure).toContain(text);
+    }
 
     await tab(page, "Filters");
     await tick(page, "Gene", "DNMT3A");

@@ -1,11 +1,12 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, expect } from "vitest";
+import { afterAll, expect, onTestFinished } from "vitest";
 import { hrefOf } from "../src/services/address.ts";
 import { accessibilityFaults, cellsOf, download, screenshots, settled } from "./support/browser.ts";
 import { SHARED } from "./support/labport.ts";
 import { runOfScans, runWithSpike } from "./support/mzml.ts";
 import { openView, sharedLabport, test } from "./support/page-tests.ts";
+import { labportForTest } from "./support/servers.ts";
 import { card, factsOf, folderOf, MARKUP, readChart } from "./support/views.ts";
 
 /** An ion of m/z 200.1 peaks at one minute, where it is fragmented twice over. */
@@ -113,7 +114,11 @@ test("an m/z across runs, in its window alone", async ({ page }) => {
 
   await card(page, "Batch").getByRole("gridcell", { name: "blank", exact: true }).click();
   await expect.poll(async () => (await tallest()).length).toBe(1);
-  expect(await traces.textContent()).not.toContain("cut.mzML");
+  // The run that failed is not among those picked, so nothing of theirs is incomplete.
+  expect(await page.getByRole("note").allTextContents()).toEqual([]);
+  const { bytes } = await download(page, "Recipe", card(page, "Tallest point in each run"));
+  expect(bytes.toString()).not.toContain("cut.mzML");
+  await page.keyboard.press("Escape");
   expect(await readChart(traces, "ArrowRight", "ArrowDown", "Enter")).toContain(
     "Fragments of m/z 200.1000",
   );
@@ -125,6 +130,32 @@ test("an m/z across runs, in its window alone", async ({ page }) => {
   expect((await download(page, "Picture", card(page, "Batch"))).bytes.toString()).toMatch(
     /^<svg.*Summed MS1 ion current/s,
   );
+});
+
+test("reading the folder again renews its ion chromatograms and spectra too", async ({ page }) => {
+  const growing = folderOf({ "a.mzML": injection(1) });
+  onTestFinished(growing.remove);
+  const shown = { show: "mz", mz: "200.1", scans: "positive", file: "a.mzML", scan: "2" };
+  await openView(page, await labportForTest(["--data", growing.path]), hrefOf("runs", shown));
+  const tallest = () =>
+    expect.poll(async () =>
+      (await cellsOf(page.getByRole("grid", { name: "Tallest points" }))).map((row) => [
+        row[0],
+        row[3],
+      ]),
+    );
+  await tallest().toEqual([["a", "500"]]);
+
+  writeFileSync(join(growing.path, "a.mzML"), injection(2));
+  writeFileSync(join(growing.path, "b.mzML"), injection(246.912));
+  await page.getByRole("button", { name: "Read the folder again" }).click();
+  await tallest().toEqual([
+    ["b", "123,456"],
+    ["a", "1,000"],
+  ]);
+  await settled(page);
+  expect(await readChart(card(page, "Spectrum"), "ArrowRight")).toContain("Intensity 1,000");
+  expect(await readChart(card(page, "Traces"), "ArrowRight")).toContain("123,456 at");
 });
 
 test("a long line keeps its spike, and zooming brings the points beside it", async ({ page }) => {

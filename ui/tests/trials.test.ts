@@ -6,7 +6,7 @@ import { createInterface } from "node:readline";
 import type { Page } from "playwright-core";
 import { afterAll, expect } from "vitest";
 import { hrefOf } from "../src/services/address.ts";
-import { accessibilityFaults, cellsOf, screenshots } from "./support/browser.ts";
+import { accessibilityFaults, cellsOf, download, screenshots, settled } from "./support/browser.ts";
 import { REPOSITORY, SHARED } from "./support/labport.ts";
 import { openView, sharedLabport, test } from "./support/page-tests.ts";
 import { card, factsOf, MARKUP, readChart, rowsOf } from "./support/views.ts";
@@ -112,6 +112,18 @@ test("studies that share no line are never ranked together", async ({ page }) =>
   expect(await page.locator("main img").count()).toBe(0);
 });
 
+test("all that a search finds can be picked, and a file is named for its study", async ({
+  page,
+}) => {
+  await openView(page, await demo(), "#/trials");
+  await page.getByLabel("Search the studies").fill("rye 2024");
+  await page.getByRole("button", { name: "Add the 3 studies that match" }).click();
+  await page.getByText(/^3 of \d+ studies picked/).waitFor();
+  await settled(page);
+  const { name } = await download(page, "Picture", card(page, "Field map"));
+  expect(name).toBe("synthetic_rye_coast_2024_grain_yield.svg");
+});
+
 test("rounds of scoring and treatments are kept apart", async ({ page }) => {
   await openView(page, await fixtures(), trials(["rounds"], { tab: "ranking" }));
   await page.getByText("Choose the days of scoring").waitFor();
@@ -132,6 +144,9 @@ test("rounds of scoring and treatments are kept apart", async ({ page }) => {
   await page
     .getByText("For 6 plots with several scores on the days chosen, the value is their mean.")
     .waitFor();
+  await settled(page);
+  const recipe = await download(page, "Recipe", card(page, "All lines"));
+  expect(recipe.bytes.toString()).toContain("-- For 6 plots with several scores");
 
   await page.getByLabel("Database").selectOption("missing");
   await card(page, "Studies").getByRole("button", { name: "Try again" }).waitFor();

@@ -13,9 +13,10 @@ import { Counter, type Counts } from "../views/cohorts/counts.ts";
 import { Facets } from "../views/cohorts/Facets.tsx";
 import { nounFor } from "../views/cohorts/fields.ts";
 import { type Filter, NO_FILTER } from "../views/cohorts/filter.ts";
+import { isEverything } from "../views/cohorts/fromSqon.ts";
 import { filterOf } from "../views/cohorts/params.ts";
 import "../views/cohorts/cohorts.css";
-import { isEverything, wordsOf } from "./sqon-words.ts";
+import { wordsOf } from "./sqon-words.ts";
 import type { ToolCall } from "./tool-call.ts";
 
 const USUAL_FACETS = 4;

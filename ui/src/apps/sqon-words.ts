@@ -3,28 +3,13 @@
 import type { Tools } from "../services/tools.ts";
 import type { Sqon } from "../views/cohorts/countPlan.ts";
 import type { Clause } from "../views/cohorts/filter.ts";
-
-function childrenOf({ content }: Sqon): Sqon[] | undefined {
-  return Array.isArray(content) ? content : undefined;
-}
-
-export function isEverything(sqon: Sqon): boolean {
-  return sqon.op === "and" && childrenOf(sqon)?.every(isEverything) === true;
-}
+import { childrenOf, spelling } from "../views/cohorts/fromSqon.ts";
 
 function clauseOf(sqon: Sqon): Clause {
   const clauses = childrenOf(sqon)?.map(clauseOf);
   if (!clauses) return { ...Object(sqon.content), operator: sqon.op };
   if (sqon.op === "not") return { combination: "or", clauses, negate: true };
   return { combination: sqon.op, clauses, ...(sqon.pivot ? { sameElement: true } : {}) };
-}
-
-/** The same text for SQONs that differ only in the order of keys, or in groups of one. */
-function spelling(sqon: Sqon): string {
-  const children = childrenOf(sqon)?.map(spelling);
-  if (children?.length === 1 && sqon.op !== "not" && !sqon.pivot) return children[0] as string;
-  const leaf = Object.entries(Object(sqon.content)).map(([key, value]) => [key, [value].flat()]);
-  return JSON.stringify([sqon.op, sqon.pivot, children ?? leaf.sort()]);
 }
 
 /** The words are used only if their clauses give this very SQON again. Otherwise it is quoted. */

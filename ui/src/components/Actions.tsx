@@ -39,7 +39,7 @@ export function Actions({ sql, title, picture, onSaved }: Props) {
   const [saving, setSaving] = useState(false);
   const download = useAction();
   const [caveats, setCaveats] = useState<CaveatKeys>();
-  const name = plainName(title);
+  const name = plainName(title, 120);
   if (host.embedded) return null;
 
   const items = FORMATS.map(({ format, ending, label }) => ({

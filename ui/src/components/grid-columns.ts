@@ -28,7 +28,7 @@ export interface GridColumn extends Column, Pick<ColumnOptions, "render"> {
 }
 
 const PADDING = 24;
-const WIDEST = 380;
+const WIDEST = 480;
 
 export function wholeText(value: unknown): string {
   return typeof value === "object" ? JSON.stringify(value) : String(value);

@@ -18,7 +18,7 @@ export interface Task<T> extends Work {
   /** The value answers an earlier key than the present one. */
   stale: boolean;
   retry(): void;
-  /** Runs it again, and reads the sources of its loads again too. */
+  /** Runs it again. Its loads, and all later ones of any task, read their sources again. */
   refresh(): void;
 }
 
@@ -31,7 +31,7 @@ function useRunner() {
   const running = useRef<AbortController>(null);
   useEffect(() => () => running.current?.abort(), []);
 
-  function start<T>(work: (tools: Tools) => Promise<T>, onDone: (value: T) => void, fresh = false) {
+  function start<T>(work: (tools: Tools) => Promise<T>, onDone: (value: T) => void) {
     running.current?.abort();
     running.current = new AbortController();
     const { signal } = running.current;
@@ -39,7 +39,7 @@ function useRunner() {
     const update = (next: State) => signal.aborted || settled || setState(next);
     const onProgress = (progress: Progress) => update({ status: "running", progress });
     update({ status: "running" });
-    const run = async () => work(new Tools(host, dataframes, { signal, onProgress }, fresh));
+    const run = async () => work(new Tools(host, dataframes, { signal, onProgress }));
     run()
       .then(
         (value) => {
@@ -66,15 +66,15 @@ function useRunner() {
  * on. With a key of null or undefined it does not run, and has no value.
  */
 export function useTask<T>(key: unknown, work: (tools: Tools) => Promise<T>): Task<T> {
+  const { dataframes } = useConnection();
   const { state, start, end } = useRunner();
   const wanted = key == null ? undefined : JSON.stringify(key);
   const [answer, setAnswer] = useState<{ key: string; value: T }>();
   const [begun, setBegun] = useState<string>();
 
-  function begin(fresh = false) {
+  function begin() {
     setBegun(wanted);
-    if (wanted !== undefined)
-      return start(work, (value) => setAnswer({ key: wanted, value }), fresh);
+    if (wanted !== undefined) return start(work, (value) => setAnswer({ key: wanted, value }));
     end("idle");
     setAnswer(undefined);
   }
@@ -89,7 +89,10 @@ export function useTask<T>(key: unknown, work: (tools: Tools) => Promise<T>): Ta
     stale: shown !== undefined && shown.key !== wanted,
     stop: () => end("stopped"),
     retry: () => begin(),
-    refresh: () => begin(true),
+    refresh() {
+      dataframes.forgetLoads();
+      begin();
+    },
   };
 }
 

@@ -27,6 +27,7 @@ export function Connect() {
         token: using.token,
         onRefused: (error) => setProblem({ error }),
       });
+      using.noteUser(host.server.user);
       setConnection({ host, dataframes: new Dataframes(host) });
       setConnections((count) => count + 1);
       setProblem(undefined);

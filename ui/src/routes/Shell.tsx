@@ -98,7 +98,10 @@ export function Shell({ onSignOut }: { onSignOut?: () => void }) {
           {server.sample && <span className="badge warning">Synthetic sample data</span>}
           {onSignOut && (
             <button type="button" className="button quiet" onClick={onSignOut}>
-              <LogOut aria-hidden /> Sign out {server.user}
+              <LogOut aria-hidden /> Sign out{" "}
+              <span className="user" title={server.user}>
+                {server.user}
+              </span>
             </button>
           )}
           <button

@@ -26,17 +26,18 @@ function fakeServer() {
     callTool,
   } as unknown as Host;
   const dataframes = new Dataframes(host);
-  const load = async (args: object, options: CallOptions = {}, fresh = false) =>
-    Object(await dataframes.load("load_runs", args, "runs", fresh, options))[0].tableName as string;
+  const load = async (args: object, options: CallOptions = {}) =>
+    Object(await dataframes.load("load_runs", args, "runs", options))[0].tableName as string;
   const query = (sql: string) => dataframes.call("dataframe_query", { sql }, {});
   return { state, host, dataframes, load, query };
 }
 
-test("the same load is made once, unless it is to be fresh", async () => {
-  const { state, load } = fakeServer();
+test("the same load is made once, until the sources are to be read again", async () => {
+  const { state, dataframes, load } = fakeServer();
   const [one, two] = await Promise.all([load({}), load({})]);
   expect([two, state.loads]).toEqual([one, 1]);
-  expect(await load({}, {}, true)).not.toBe(one);
+  dataframes.forgetLoads();
+  expect(await load({})).not.toBe(one);
 });
 
 test("a chain of lost tables is made again, once for all who need it", async () => {

@@ -71,6 +71,7 @@ export class Dataframes {
   readonly #remaking = new Map<string, SharedCall>(); // By the recipe's first table.
   readonly #remade = new Map<Recipe, { at: number; notes?: string[] }>();
   #clock = 0;
+  #readings = 0; // How often the sources were to be read again.
 
   constructor(host: Host) {
     this.#host = host;
@@ -109,12 +110,17 @@ export class Dataframes {
     return result;
   }
 
-  /** As `make`, but the same call gives the same dataframes, unless it is to be `fresh`. */
-  load(tool: ToolName, args: object, label: string, fresh: boolean, options: CallOptions) {
-    const key = JSON.stringify([tool, args, options.upload]);
+  /** Every later `load` reads its source again, so that no view mixes old rows with new. */
+  forgetLoads(): void {
+    this.#readings++;
+  }
+
+  /** As `make`, but the same call gives the same dataframes, until `forgetLoads`. */
+  load(tool: ToolName, args: object, label: string, options: CallOptions) {
+    const key = JSON.stringify([this.#readings, tool, args, options.upload]);
     let load = this.#loads.get(key);
     this.#loads.delete(key);
-    if (!load || load.controller.signal.aborted || (fresh && load.settled)) {
+    if (!load || load.controller.signal.aborted) {
       load = share((shared) => this.make(tool, args, label, { ...shared, upload: options.upload }));
     }
     this.#loads.set(key, load);

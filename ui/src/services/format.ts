@@ -33,13 +33,13 @@ export function formatTime(iso: string): string {
 }
 
 /** A name that SQL takes without quotes, made from a title. */
-export function plainName(title: string): string {
+export function plainName(title: string, longest = 32): string {
   const words = title
     .normalize("NFKD")
     .replace(/\p{M}/gu, "")
     .toLowerCase()
     .match(/[a-z0-9]+/g);
-  const name = words?.join("_").slice(0, 32).replace(/_$/, "") ?? "data";
+  const name = words?.join("_").slice(0, longest).replace(/_$/, "") ?? "data";
   return /^\d/.test(name) ? `t_${name}` : name;
 }
 

@@ -17,6 +17,7 @@ export interface PageConfig {
 }
 
 const KEY = "labport.token";
+const USER = "labport.user";
 
 /**
  * Takes a secret out of the address bar and the history, and keeps the token. `labport ui` prints
@@ -87,6 +88,15 @@ export class SignIn {
   signOut(): void {
     sessionStorage.clear();
     location.replace(location.pathname);
+  }
+
+  /** Forgets the drafts of an earlier user, whose token has expired in this tab. */
+  noteUser(user: string | undefined): void {
+    if (user === undefined || user === sessionStorage.getItem(USER)) return;
+    for (const key of Object.keys(sessionStorage)) {
+      if (key.startsWith("labport.draft.")) sessionStorage.removeItem(key);
+    }
+    sessionStorage.setItem(USER, user);
   }
 
   /** Calls `listener` when another tab has been given a new token. */

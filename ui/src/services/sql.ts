@@ -33,6 +33,14 @@ export function sqlList(values: readonly (string | number | boolean)[]): string 
   return values.length ? `(${values.map(sqlValue).join(", ")})` : "(SELECT NULL WHERE FALSE)";
 }
 
+/**
+ * The query under its view's own warnings, as comments. The server knows nothing of those, and in
+ * this way they reach Data, and the steps of all that is saved or downloaded.
+ */
+export function withWarnings(sql: string, warnings: readonly string[]): string {
+  return [...warnings.map((warning) => `-- ${warning.replace(/\s+/g, " ")}`), sql].join("\n");
+}
+
 const TOKEN =
   /--[^\n]*|\/\*[\s\S]*?\*\/|\$(\w*)\$[\s\S]*?\$\1\$|\b[eE]'(?:[^'\\]|\\.|'')*'|'(?:[^']|'')*'|"(?:[^"]|"")*"|[\p{L}\p{N}_]+|\S/gu;
 

@@ -34,14 +34,11 @@ export class Tools {
   readonly #host: Host;
   readonly #dataframes: Dataframes;
   readonly #options: CallOptions;
-  readonly #fresh: boolean;
 
-  /** With `fresh`, each load reads its source again. */
-  constructor(host: Host, dataframes: Dataframes, options: CallOptions, fresh = false) {
+  constructor(host: Host, dataframes: Dataframes, options: CallOptions) {
     this.#host = host;
     this.#dataframes = dataframes;
     this.#options = options;
-    this.#fresh = fresh;
   }
 
   async call<Name extends ToolName>(name: Name, args: ToolArguments[Name]) {
@@ -58,7 +55,7 @@ export class Tools {
     { label = name.replace(/^(brapi_)?(load|analyze)_/, ""), upload }: LoadOptions = {},
   ) {
     const options = { ...this.#options, upload };
-    const result = await this.#dataframes.load(name, args, label, this.#fresh, options);
+    const result = await this.#dataframes.load(name, args, label, options);
     return result as ToolResults[Name];
   }
 

@@ -66,7 +66,8 @@ export function HeatMap(props: Props) {
         const left = labelMargin(rows, available);
         const marginLeft = left.pixels + 22;
         const wide = Math.min((available - marginLeft - 8) / columns.length, 84);
-        const high = Math.max(Math.min(wide, 640 / rows.length, 40), 3);
+        // Cells are square, unless their rows would then be too low for a label or a finger.
+        const high = Math.max(Math.min(Math.max(wide, 16), 640 / rows.length, 40), 3);
         const below = labelMargin(columns, 300);
         const slanted = below.pixels - 16 > Math.max(wide, 30);
         const marginBottom = slanted ? below.pixels * 0.75 + 30 : 42;

@@ -106,6 +106,8 @@ export function PlotFrame({ label, figure, children }: Props) {
 /** A margin wide enough for these labels, and the width in ems at which a longer one is cut. */
 export function labelMargin(labels: readonly string[], width: number) {
   const longest = labels.reduce((most, label) => Math.max(most, label.length), 2);
-  const pixels = Math.min(longest * 7.4 + 16, width * 0.4, 260);
-  return { pixels, lineWidth: (pixels - 12) / 12 };
+  const wanted = longest * 7.4 + 16;
+  const pixels = Math.min(wanted, width * 0.4, 260);
+  // Plot guesses at the width of text, and some systems' fonts are a tenth wider than it thinks.
+  return { pixels, lineWidth: (pixels - 12) / (pixels < wanted ? 13.2 : 12) };
 }

@@ -1,14 +1,16 @@
-import { SquareTerminal } from "lucide-react";
+import { ArrowUpRight, SquareTerminal } from "lucide-react";
 import { useMemo, useState } from "react";
 import { Actions } from "../../components/Actions.tsx";
 import { Facts, ResultTable } from "../../components/Facts.tsx";
 import { Caveats } from "../../components/Notices.tsx";
 import { useDataHref } from "../../hooks/useAddress.ts";
 import { useConnection, useOffers } from "../../hooks/useHost.ts";
+import { useTask } from "../../hooks/useTask.ts";
 import { hrefOf } from "../../services/address.ts";
 import { countOf } from "../../services/format.ts";
 import { readableName } from "../../services/sql.ts";
 import type { Call } from "./conversation.ts";
+import { ownViewOf } from "./own-view.ts";
 import { figureParams, filterInWords, partsOf } from "./results.ts";
 
 const MOST_SHOWN_ROWS = 200;
@@ -31,6 +33,19 @@ function RecordsLink({ call }: { call: Call }) {
   return <DataLink href={href}>Open the records in Data</DataLink>;
 }
 
+/** Absent too if it cannot be made, as the result stands without it. */
+function OwnViewLink({ call }: { call: Call }) {
+  const { value: link, status } = useTask(call.id, (tools) => ownViewOf(tools, call));
+  if (!link) return <span hidden aria-busy={status === "running"} />;
+  return (
+    <div className="row">
+      <a className="button" href={link.href}>
+        <ArrowUpRight aria-hidden /> {link.label}
+      </a>
+    </div>
+  );
+}
+
 /** The result as it was when the model read it. Nothing is run again. */
 function CallResult({ call }: { call: Call }) {
   const dataHref = useDataHref();
@@ -40,6 +55,7 @@ function CallResult({ call }: { call: Call }) {
   return (
     <>
       <Caveats of={{ warnings: call.warnings, incomplete: call.result.incomplete === true }} />
+      <OwnViewLink call={call} />
       {call.png && (
         <img src={`data:image/png;base64,${call.png}`} alt={`Figure: ${title ?? sql}`} />
       )}

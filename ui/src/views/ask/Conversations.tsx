@@ -1,10 +1,10 @@
 import { Trash2 } from "lucide-react";
 import { useState } from "react";
 import { Card } from "../../components/Card.tsx";
-import { Dialog } from "../../components/Dialog.tsx";
-import { Answer, Failure } from "../../components/Notices.tsx";
+import { DeleteDialog } from "../../components/DeleteDialog.tsx";
+import { Answer } from "../../components/Notices.tsx";
 import { setParams } from "../../hooks/useAddress.ts";
-import { useAction, useTask } from "../../hooks/useTask.ts";
+import { useTask } from "../../hooks/useTask.ts";
 import { hrefOf } from "../../services/address.ts";
 import { countOf, formatTime } from "../../services/format.ts";
 import type { Chat } from "./chat.ts";
@@ -18,11 +18,6 @@ interface DeleteProps {
 
 export function DeleteButton({ chat, conversation: { id, title }, isShown }: DeleteProps) {
   const [isAsked, setAsked] = useState(false);
-  const removal = useAction();
-  const close = () => {
-    removal.reset();
-    setAsked(false);
-  };
   async function remove() {
     await chat.remove(id);
     if (isShown) setParams({ conversation: undefined }, { replace: true });
@@ -39,23 +34,9 @@ export function DeleteButton({ chat, conversation: { id, title }, isShown }: Del
         <Trash2 aria-hidden />
       </button>
       {isAsked && (
-        <Dialog title="Delete this conversation?" onClose={close}>
-          <p>“{title}” and its answers are deleted for good. Saved tables and cohorts stay.</p>
-          {removal.status === "failed" && <Failure error={removal.error} />}
-          <div className="row">
-            <button type="button" className="button" onClick={close}>
-              Cancel
-            </button>
-            <button
-              type="button"
-              className="button primary"
-              disabled={removal.status === "running"}
-              onClick={() => removal.run(remove, close)}
-            >
-              Delete
-            </button>
-          </div>
-        </Dialog>
+        <DeleteDialog name="this conversation" remove={remove} onClose={() => setAsked(false)}>
+          “{title}” and its answers are deleted for good. Saved tables and cohorts stay.
+        </DeleteDialog>
       )}
     </>
   );

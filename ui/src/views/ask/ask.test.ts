@@ -1,7 +1,8 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
+import { specOf } from "../data/figure-spec.ts";
 import { splitAtNumbers } from "./marking.ts";
-import { partsOf, sqonInWords } from "./results.ts";
+import { figureParams, partsOf, sqonInWords } from "./results.ts";
 
 const marks = (text: string, ...numbers: string[]) =>
   splitAtNumbers(text, numbers).filter((_, place) => place % 2 === 1);
@@ -37,6 +38,14 @@ test("a filter is read out with its brackets", () => {
   expect(sqonInWords({ op: "and", content })).toBe(
     '(stage is "I" or missing or age is between 40 and 50) and none of (size is at least 3)',
   );
+});
+
+test("bars that counted rows for the model count them in Data too", () => {
+  const columns = [
+    { name: "stage", type: "VARCHAR" },
+    { name: "age", type: "DOUBLE" },
+  ];
+  expect(specOf(figureParams({ kind: "bar", x: "stage" }), columns).y).toBeUndefined();
 });
 
 test("a query's rows keep the order of its columns, and their digits", () => {

@@ -1,5 +1,6 @@
 // Finding what can be shown in any tool's result.
 
+import { COUNT } from "../data/figure-spec.ts";
 import type { Call, Json } from "./conversation.ts";
 
 export function isObject(value: unknown): value is Json {
@@ -112,6 +113,9 @@ export function figureParams({ kind, x, y, series, panel }: Json): Record<string
   const own = kind === "scatter" ? "points" : String(kind);
   const takesSeries = ["points", "line", "stick"].includes(own);
   if (panel || !(takesSeries || (!series && ["bar", "histogram", "box"].includes(own)))) return {};
-  const given = Object.entries({ x, y, series }).filter(([, name]) => typeof name === "string");
+  const value = y ?? (own === "bar" ? COUNT : undefined);
+  const given = Object.entries({ x, y: value, series }).filter(
+    ([, name]) => typeof name === "string",
+  );
   return { tab: "figure", kind: own, ...Object.fromEntries(given) };
 }

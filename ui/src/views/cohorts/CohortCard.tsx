@@ -27,9 +27,11 @@ import { SaveCohortDialog } from "./SaveCohortDialog.tsx";
 function chipText(condition: Condition, field: Field | undefined): string {
   const label = field?.label ?? condition.field;
   if (!isValues(condition)) {
-    const { min, max } = condition;
-    if (min === undefined) return `${label} ≤ ${max}`;
-    return max === undefined ? `${label} ≥ ${min}` : `${label}: ${min} to ${max}`;
+    const { min, max, strict } = condition;
+    if (min === undefined) return `${label} ${strict ? "<" : "≤"} ${max}`;
+    return max === undefined
+      ? `${label} ${strict ? ">" : "≥"} ${min}`
+      : `${label}: ${min} to ${max}`;
   }
   const { values, match = "any", pasted } = condition;
   const listed = pasted

@@ -7,15 +7,10 @@ import { setParams, useParams } from "../../hooks/useAddress.ts";
 import { useHost, useOffers } from "../../hooks/useHost.ts";
 import { useTask } from "../../hooks/useTask.ts";
 import { hrefOf, navigate, parseList } from "../../services/address.ts";
+import { listCatalogues } from "../../services/listing.ts";
 import { CohortCard } from "./CohortCard.tsx";
 import { Compare } from "./Compare.tsx";
-import {
-  type Catalogue,
-  type Cohort,
-  listCatalogues,
-  openCatalogue,
-  usualFacets,
-} from "./catalogue.ts";
+import { type Catalogue, type Cohort, openCatalogue, usualFacets } from "./catalogue.ts";
 import { Counter } from "./counts.ts";
 import { Facets } from "./Facets.tsx";
 import { type Filter, NO_FILTER } from "./filter.ts";
@@ -48,12 +43,6 @@ function Explorer({ catalogue, filter, cohorts, onCohortsChange }: Props) {
   const counts = useTask([filter, facets.map((field) => field.name), saves], (tools) =>
     new Counter(tools, catalogue, filter).all(facets),
   );
-  const counted = counts.value;
-  useEffect(() => {
-    if (!counted?.summary) return;
-    const { summary, sqon, total } = counted;
-    host.reportSelection({ summary, details: { catalogueId: catalogue.catalogue, sqon, total } });
-  }, [host, catalogue, counted]);
 
   const given = { catalogue, filter, cohorts };
   const tabs = [
@@ -125,7 +114,7 @@ export default function Cohorts() {
   const params = useParams();
   const [changes, setChanges] = useState(0);
   const listing = useTask(changes, listCatalogues);
-  const { catalogues = {}, cohorts = [], notes } = listing.value ?? {};
+  const { catalogues = {}, cohorts = [], warnings } = listing.value ?? {};
   const ids = Object.keys(catalogues);
   const id =
     params.catalogue ?? ids.find((one) => catalogues[one]?.status === "available") ?? ids[0];
@@ -170,7 +159,7 @@ export default function Cohorts() {
       ) : (
         listing.value && (
           <Empty title="No catalogue can be reached">
-            <p>{notes?.join(" ")}</p>
+            <p>{warnings?.join(" ")}</p>
             <button type="button" className="button" onClick={listing.retry}>
               Try again
             </button>

@@ -16,7 +16,11 @@ import { formatCount, formatNumber, formatP, someOf } from "../../services/forma
 import { sqlName, sqlValue } from "../../services/sql.ts";
 import type { Tools } from "../../services/tools.ts";
 import type { Catalogue } from "./catalogue.ts";
+import type { Sqon } from "./countPlan.ts";
+import { build } from "./counts.ts";
 import type { Field } from "./fields.ts";
+import { clausesOf } from "./filter.ts";
+import { childrenOf } from "./fromSqon.ts";
 import { GroupPicker, type GroupProps, groupingOf } from "./GroupPicker.tsx";
 import { columnOf, GROUP, type Grouping, groupCaveats, loadGroups } from "./rows.ts";
 
@@ -29,13 +33,23 @@ const TESTS: Record<string, string> = {
 };
 const MOST_LEVELS = 12;
 
+function fieldsIn(sqon: Sqon): string[] {
+  const { fieldName, fieldNames } = Object(sqon.content);
+  return childrenOf(sqon)?.flatMap(fieldsIn) ?? [fieldName ?? fieldNames ?? []].flat();
+}
+
+/** The fields that define the groups, those in the filters of saved cohorts included. */
+async function definingFields(tools: Tools, catalogue: Catalogue, grouping: Grouping) {
+  if (grouping.by === "field") return [grouping.field];
+  const clauses =
+    grouping.by === "cohorts"
+      ? grouping.cohorts.map((cohort) => ({ cohort }))
+      : clausesOf(grouping.filter, catalogue);
+  return fieldsIn((await build(tools, catalogue.catalogue, clauses)).sqon);
+}
+
 async function compare(tools: Tools, catalogue: Catalogue, grouping: Grouping) {
-  const splitting =
-    grouping.by === "field"
-      ? [grouping.field]
-      : grouping.by === "others"
-        ? grouping.filter.conditions.map((one) => one.field)
-        : [];
+  const splitting = await definingFields(tools, catalogue, grouping);
   // With nearly a value for each record, a field is a name and no test of it means anything.
   const isName = (field: Field) =>
     (catalogue.distinct.get(field.name) ?? 0) > Math.max(MOST_LEVELS, catalogue.total / 2);

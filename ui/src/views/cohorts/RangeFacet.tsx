@@ -103,7 +103,8 @@ export function RangeFacet(props: FacetProps) {
     <>
       {drawable && drawn && <Distribution {...props} />}
       {counts && <p className="small number">{spreadText(field, counts)}</p>}
-      <Ends field={field} own={isValues(own) ? undefined : own} />
+      {/* From and To include their ends, so they cannot show a strict one. Its chip does. */}
+      <Ends field={field} own={isValues(own) || own?.strict ? undefined : own} />
       {drawable && !drawn && (
         <div className="row">
           <button type="button" className="button quiet" onClick={() => setDrawn(true)}>

@@ -3,10 +3,9 @@
 import { Trash2 } from "lucide-react";
 import { useState } from "react";
 import { Card } from "../../components/Card.tsx";
-import { Dialog } from "../../components/Dialog.tsx";
+import { DeleteDialog } from "../../components/DeleteDialog.tsx";
 import { SelectField } from "../../components/Fields.tsx";
-import { Empty, WorkStatus } from "../../components/Notices.tsx";
-import { useAction } from "../../hooks/useTask.ts";
+import { Empty } from "../../components/Notices.tsx";
 import { countOf, formatCount, formatTime } from "../../services/format.ts";
 import type { Catalogue, Cohort } from "./catalogue.ts";
 import { nounFor } from "./fields.ts";
@@ -31,24 +30,10 @@ interface Props {
 
 export function SavedCohorts({ catalogue, filter, cohorts, onChange }: Props) {
   const [doomed, setDoomed] = useState<string>();
-  const deleting = useAction();
   const { documentType: type, catalogue: catalogueId } = catalogue;
   if (cohorts.length === 0) {
     return <Empty title="No cohort is saved yet">Set a filter, then press Save cohort.</Empty>;
   }
-  const close = () => {
-    setDoomed(undefined);
-    deleting.reset();
-  };
-  const remove = (name: string) =>
-    deleting.run(
-      (tools) => tools.call("save_cohort", { catalogueId, name, drop: true }),
-      () => {
-        changeFilter((from) => placed(from, name, undefined));
-        close();
-        onChange();
-      },
-    );
   const sideButton = (name: string, side: Side, text: string) => {
     const on = filter[side]?.includes(name) ?? false;
     return (
@@ -127,18 +112,17 @@ export function SavedCohorts({ catalogue, filter, cohorts, onChange }: Props) {
         </div>
       )}
       {doomed !== undefined && (
-        <Dialog title={`Delete ${doomed}?`} onClose={close}>
-          <p>Only the saved filter goes. The catalogue is not changed.</p>
-          <WorkStatus work={deleting} doing="Deleting" />
-          <div className="row">
-            <button type="button" className="button primary" onClick={() => remove(doomed)}>
-              Delete
-            </button>
-            <button type="button" className="button" onClick={close}>
-              Keep it
-            </button>
-          </div>
-        </Dialog>
+        <DeleteDialog
+          name={doomed}
+          remove={(tools) => tools.call("save_cohort", { catalogueId, name: doomed, drop: true })}
+          onDeleted={() => {
+            changeFilter((from) => placed(from, doomed, undefined));
+            onChange();
+          }}
+          onClose={() => setDoomed(undefined)}
+        >
+          Only the saved filter goes. The catalogue is not changed.
+        </DeleteDialog>
       )}
     </Card>
   );

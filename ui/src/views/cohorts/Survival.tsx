@@ -29,7 +29,7 @@ function Result({
   result: Awaited<ReturnType<typeof fetchSurvival>>;
   noun: string;
 }) {
-  const { fit, series, timeLabel, times, atRisk } = result;
+  const { fit, series, timeLabel, times } = result;
   const time = (value: number | null) => (value === null ? "not reached" : formatNumber(value));
   const ratio = (value: number | null) => formatNumber(value, 3);
   const several = fit.groups.length > 1;
@@ -69,6 +69,10 @@ function Result({
           xLabel={timeLabel}
           yLabel="Survival"
           fraction
+          times={times}
+          remark={
+            fit.log_rank ? `Log-rank p = ${formatP(fit.log_rank.p)}`.replace("= <", "<") : undefined
+          }
         />
         <div className="stack">
           {fit.log_rank && (
@@ -84,14 +88,21 @@ function Result({
             header={several ? [...header, "Hazard ratio (95% CI)", "p"] : header}
             rows={rows}
           />
-          {groupsSql && <Actions sql={groupsSql} title="Survival by group" />}
+          <div className="row bottom spread">
+            {several && (
+              <SelectField
+                label="Hazard ratios against"
+                value={fit.reference ?? ""}
+                options={fit.groups.map(({ group }) => group)}
+                onChange={(reference) => setParams({ reference })}
+              />
+            )}
+            {groupsSql && <Actions sql={groupsSql} title="Survival by group" />}
+          </div>
           <ResultTable
             label="Numbers at risk"
             header={["At risk at", ...times.map((at) => formatNumber(at, 6))]}
-            rows={fit.groups.map(({ group }) => [
-              group,
-              ...(atRisk.get(group) ?? []).map(formatCount),
-            ])}
+            rows={series.map(({ label, atRisk }) => [label, ...atRisk.map(formatCount)])}
           />
           <p className="muted small">{fit.method} A cross marks a censored time.</p>
         </div>
@@ -132,8 +143,9 @@ export function Survival(props: GroupProps) {
   });
   const ready = endpoint && codes.status === "done" && outcomes.length === known.length;
   const task = useTask(
-    ready ? [key, outcomes] : null,
-    async (tools) => endpoint && fetchSurvival(tools, catalogue, endpoint, outcomes),
+    ready ? [key, outcomes, params.reference] : null,
+    async (tools) =>
+      endpoint && fetchSurvival(tools, catalogue, endpoint, outcomes, params.reference),
   );
 
   // The last curves stay in view while the next groups are read, and if that fails.

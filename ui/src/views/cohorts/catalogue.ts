@@ -27,17 +27,6 @@ export interface Catalogue extends Schema {
 const MOST_SURVEYED = 300;
 const USUAL_FACETS = 12;
 
-export async function listCatalogues(tools: Tools) {
-  const first = await tools.call("list_catalogues", {});
-  const cohorts = [...first.cohorts];
-  for (let offset = first.nextOffset; offset !== undefined; ) {
-    const page: ToolResults["list_catalogues"] = await tools.call("list_catalogues", { offset });
-    cohorts.push(...page.cohorts);
-    offset = page.nextOffset;
-  }
-  return { ...first, cohorts };
-}
-
 /** As `execute_query`, but a query that was not run is a failure, never an empty answer. */
 export async function search(
   tools: Tools,
@@ -49,13 +38,13 @@ export async function search(
   return result;
 }
 
-export function inChunks<T>(items: readonly T[], size: number): T[][] {
+function inChunks<T>(items: readonly T[], size: number): T[][] {
   return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
     items.slice(index * size, (index + 1) * size),
   );
 }
 
-export async function openCatalogue(tools: Tools, catalogueId: string): Promise<Catalogue> {
+export async function describeCatalogue(tools: Tools, catalogueId: string) {
   const described = new Map<string, DescribedField>();
   let page = await tools.call("get_catalogue_fields", { catalogueId });
   const { description, documentType } = page;
@@ -64,8 +53,11 @@ export async function openCatalogue(tools: Tools, catalogueId: string): Promise<
     if (page.nextOffset === undefined) break;
     page = await tools.call("get_catalogue_fields", { catalogueId, offset: page.nextOffset });
   }
-  const schema = schemaOf(catalogueId, described);
+  return { schema: schemaOf(catalogueId, described), description, documentType };
+}
 
+export async function openCatalogue(tools: Tools, catalogueId: string): Promise<Catalogue> {
+  const { schema, description, documentType } = await describeCatalogue(tools, catalogueId);
   const surveyed = [...schema.fields.values()]
     .filter((field) => field.kind !== "words")
     .slice(0, MOST_SURVEYED);

@@ -27,6 +27,8 @@ export interface RangeCondition {
   field: string;
   min?: number | string;
   max?: number | string;
+  /** There is only one end, and it is not included. Only an assistant's filter has that. */
+  strict?: boolean;
 }
 
 export type Condition = ValuesCondition | RangeCondition;
@@ -118,10 +120,10 @@ export function leafOf(condition: Condition, field: Field | undefined) {
       field?.kind === "boolean" && value !== MISSING ? value === "true" : value;
     return { operator: "in", value: condition.values.map(typed) };
   }
-  const { min, max } = condition;
-  if (min === undefined) return { operator: "lte", value: max };
+  const { min, max, strict } = condition;
+  if (min === undefined) return { operator: strict ? "lt" : "lte", value: max };
   return max === undefined
-    ? { operator: "gte", value: min }
+    ? { operator: strict ? "gt" : "gte", value: min }
     : { operator: "between", value: [min, max] };
 }
 

@@ -2,7 +2,7 @@
 
 import { type Caveats, mergeCaveats, reworded } from "../../services/caveats.ts";
 import { countOf, someOf } from "../../services/format.ts";
-import { sqlName, sqlValue } from "../../services/sql.ts";
+import { sqlName, sqlValue, withWarnings } from "../../services/sql.ts";
 import type { Tools } from "../../services/tools.ts";
 import { type Catalogue, search } from "./catalogue.ts";
 import { build } from "./counts.ts";
@@ -111,7 +111,7 @@ export async function loadGroups(
       `Left out, for being in more than one of these cohorts: ${countOf(shared, nounFor(type, 1), nounFor(type))}.`,
     emptied.length > 0 && `No ${nounFor(type, 1)} is only in ${someOf(emptied)}.`,
   ].filter((warning) => warning !== false);
-  return { ...mergeCaveats({ warnings }, ...parts), sql: union(parts) };
+  return { ...mergeCaveats({ warnings }, ...parts), sql: withWarnings(union(parts), warnings) };
 }
 
 /** The warnings of an analysis of groups, without the advice that only an assistant can follow. */

@@ -57,7 +57,7 @@ export async function eventCodes(
 }
 
 /** Round times from zero, five or so of them, up to `last`. */
-export function roundTimes(last: number): number[] {
+function roundTimes(last: number): number[] {
   if (!(last > 0)) return [0];
   const power = 10 ** Math.floor(Math.log10(last / 6));
   const step = [1, 2, 5, 10].map((factor) => factor * power).find((one) => last / one <= 7) ?? last;
@@ -84,6 +84,7 @@ export async function fetchSurvival(
   catalogue: Catalogue,
   endpoint: Endpoint,
   outcomes: [string, Outcome][],
+  reference: string | undefined,
 ) {
   const groups = await rowsOf(tools, catalogue, endpoint);
   const codes = (outcome: Outcome) =>
@@ -92,14 +93,19 @@ export async function fetchSurvival(
   const time = columnOf(catalogue, endpoint.time);
   const sql = `SELECT *, CASE WHEN ${code} IN ${codes("event")} THEN 1 WHEN ${code} IN ${codes("censored")} THEN 0 END AS had_event
 FROM (${groups.sql})`;
-  const reference = endpoint.grouping.by === "others" ? OTHERS : undefined;
-  const fit = await tools.load("analyze_survival", {
-    sql,
-    time,
-    event: "had_event",
-    group: endpoint.grouping.by === "nothing" ? undefined : GROUP,
-    reference,
-  });
+  const fitAgainst = (reference: string | undefined) =>
+    tools.load("analyze_survival", {
+      sql,
+      time,
+      event: "had_event",
+      group: endpoint.grouping.by === "nothing" ? undefined : GROUP,
+      reference,
+    });
+  // Only a fit says which groups have rows, and the address may name one of an earlier grouping.
+  const usual = await fitAgainst(endpoint.grouping.by === "others" ? OTHERS : undefined);
+  const isOther =
+    reference !== usual.reference && usual.groups.some(({ group }) => group === reference);
+  const fit = isOther ? await fitAgainst(reference) : usual;
 
   const { tableName: curves, rowCount } = fit.curves;
   // A curve only falls, so of steps too close to tell apart, the last stands for them all.
@@ -116,6 +122,8 @@ FROM (${groups.sql})`;
     `SELECT "group", [${times.map((at) => `coalesce(max(at_risk) FILTER (time >= ${at}), 0)`).join(", ")}] AS counts
      FROM ${curves} GROUP BY "group"`,
   );
+  const countsOf = (group: string) =>
+    atRisk.rows.find((row) => row.group === group)?.counts.map(Number) ?? [];
   return {
     ...groupCaveats(groups, fit),
     fit,
@@ -123,12 +131,12 @@ FROM (${groups.sql})`;
     sql: `SELECT * FROM ${curves}`,
     series: fit.groups.map(({ group }) => ({
       label: group,
+      atRisk: countsOf(group),
       steps: stepsOf(
         rows.filter((row) => row.group === group),
         time,
       ),
     })),
     times,
-    atRisk: new Map(atRisk.rows.map((row) => [row.group, row.counts.map(Number)])),
   };
 }

@@ -1,10 +1,10 @@
 import { Table2, Trash2, Users } from "lucide-react";
 import { useState } from "react";
 import { Card } from "../../components/Card.tsx";
-import { Dialog } from "../../components/Dialog.tsx";
-import { Answer, Caveats, Empty, WorkStatus } from "../../components/Notices.tsx";
+import { DeleteDialog } from "../../components/DeleteDialog.tsx";
+import { Answer, Caveats, Empty } from "../../components/Notices.tsx";
 import { useHost, useOffers } from "../../hooks/useHost.ts";
-import { useAction, useTask } from "../../hooks/useTask.ts";
+import { useTask } from "../../hooks/useTask.ts";
 import { hrefOf } from "../../services/address.ts";
 import { hasCaveats } from "../../services/caveats.ts";
 import { countOf, formatCount, formatTime } from "../../services/format.ts";
@@ -54,28 +54,6 @@ function cohortItem(cohort: NonNullable<CataloguesTask["value"]>["cohorts"][numb
   };
 }
 
-function DeleteDialog({ item, onClose }: { item: Item; onClose: (deleted: boolean) => void }) {
-  const deleting = useAction();
-  return (
-    <Dialog title={`Delete ${item.name}?`} onClose={() => onClose(false)}>
-      <p>The saved {item.kind} will be gone for good. Its sources and your downloads stay.</p>
-      <WorkStatus work={deleting} doing="Deleting" />
-      <div className="row">
-        <button type="button" className="button" onClick={() => onClose(false)}>
-          Keep it
-        </button>
-        <button
-          type="button"
-          className="button primary"
-          onClick={() => deleting.run(item.remove, () => onClose(true))}
-        >
-          Delete
-        </button>
-      </div>
-    </Dialog>
-  );
-}
-
 function ItemRow({ item, onDelete }: { item: Item; onDelete: () => void }) {
   const Icon = item.kind === "table" ? Table2 : Users;
   const mayDelete = useOffers()(item.kind === "table" ? "dataframe_drop" : "save_cohort");
@@ -119,11 +97,6 @@ export function SavedWork({ catalogues }: { catalogues: CataloguesTask }) {
     ...(catalogues.value?.cohorts ?? []).map(cohortItem),
   ].sort((one, other) => other.savedAt.localeCompare(one.savedAt));
 
-  function onClose(deleted: boolean) {
-    if (deleted) (doomed?.kind === "table" ? task : catalogues).retry();
-    setDoomed(undefined);
-  }
-
   return (
     <Card title="Saved work">
       <Answer task={task} doing="Listing saved work">
@@ -150,7 +123,16 @@ export function SavedWork({ catalogues }: { catalogues: CataloguesTask }) {
           </>
         )}
       </Answer>
-      {doomed && <DeleteDialog item={doomed} onClose={onClose} />}
+      {doomed && (
+        <DeleteDialog
+          name={doomed.name}
+          remove={doomed.remove}
+          onDeleted={(doomed.kind === "table" ? task : catalogues).retry}
+          onClose={() => setDoomed(undefined)}
+        >
+          The saved {doomed.kind} will be gone for good. Its sources and your downloads stay.
+        </DeleteDialog>
+      )}
     </Card>
   );
 }

@@ -35,7 +35,7 @@ function columnsFor(picked: readonly string[]): Record<string, ColumnOptions> {
   return {
     run: {
       label: "Run",
-      width: 200,
+      extraWidth: 24,
       render: (name, row) => <Ticked on={picked.includes(String(row.file))}>{String(name)}</Ticked>,
     },
     status: {

@@ -6,7 +6,7 @@ import { BatchCard } from "./BatchCard.tsx";
 import { loadBatch } from "./batch.ts";
 import { FolderPicker } from "./FolderPicker.tsx";
 import { openScans } from "./params.ts";
-import { SpectrumCard } from "./SpectrumCard.tsx";
+import { SpectrumById, SpectrumCard } from "./SpectrumCard.tsx";
 import { TracesCard } from "./TracesCard.tsx";
 import "./runs.css";
 
@@ -14,7 +14,7 @@ export default function Runs() {
   const params = useParams();
   const folder = { directory: params.dir ?? ".", recursive: params.below === "1" };
   const task = useTask(folder, (tools) => loadBatch(tools, folder));
-  const { file } = params;
+  const { file, scanId } = params;
   const scans = openScans(params);
   return (
     <>
@@ -39,6 +39,9 @@ export default function Runs() {
             <>
               <BatchCard batch={batch} />
               <TracesCard batch={batch}>
+                {file && scanId && scans.length === 0 && (
+                  <SpectrumById batch={batch} file={file} id={scanId} />
+                )}
                 {file && scans.length > 0 && (
                   <div className="columns spectra">
                     {[...scans.keys()].map((depth) => (

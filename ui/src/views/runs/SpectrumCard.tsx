@@ -7,12 +7,11 @@ import { Facts } from "../../components/Facts.tsx";
 import { FigureCard } from "../../components/FigureCard.tsx";
 import { Answer, Caveats, Empty } from "../../components/Notices.tsx";
 import { setParams, useParams } from "../../hooks/useAddress.ts";
-import { useHost } from "../../hooks/useHost.ts";
 import { useTask } from "../../hooks/useTask.ts";
 import { countOf } from "../../services/format.ts";
 import { type Batch, nameOf } from "./batch.ts";
 import { rangeOf, rangeText, scanParams, zoomParam } from "./params.ts";
-import { fetchSpectrum, type Scan, type Spectrum } from "./spectrum.ts";
+import { fetchSpectrum, positionOf, type Scan, type Spectrum } from "./spectrum.ts";
 import { TRACE_OPTIONS } from "./TracesCard.tsx";
 
 interface Props {
@@ -130,6 +129,20 @@ function Shown({ batch, scans, depth, spectrum }: Omit<Props, "file"> & { spectr
   );
 }
 
+/** Opens a spectrum that a link names by its id, where the view knows each by its position. */
+export function SpectrumById({ batch, file, id }: { batch: Batch; file: string; id: string }) {
+  const task = useTask([batch.spectra, file, id], (tools) => positionOf(tools, batch, file, id));
+  const position = task.stale ? undefined : task.value;
+  useEffect(() => {
+    if (position !== undefined) setParams(scanParams(file, [position]), { replace: true });
+  }, [file, position]);
+  return (
+    <Answer task={task} doing="Finding the spectrum">
+      {() => null}
+    </Answer>
+  );
+}
+
 export function SpectrumCard({ batch, file, scans, depth }: Props) {
   const position = scans[depth] ?? 0;
   const range = rangeOf(useParams()[zoomParam(depth)]);
@@ -137,13 +150,6 @@ export function SpectrumCard({ batch, file, scans, depth }: Props) {
     fetchSpectrum(tools, batch, file, position, range),
   );
   const spectrum = task.value;
-  const host = useHost();
-  useEffect(() => {
-    host.reportSelection({
-      summary: `Spectrum ${position} of ${file}`,
-      details: { file, position },
-    });
-  }, [host, file, position]);
   // A new card lies below the fold, where the click that opened it would seem to have done nothing.
   const card = useRef<HTMLDivElement>(null);
   const drawn = spectrum !== undefined;
@@ -164,7 +170,7 @@ export function SpectrumCard({ batch, file, scans, depth }: Props) {
     <div ref={card} className="spectrum">
       <FigureCard
         title={title}
-        name={`${nameOf(batch, file)} spectrum ${spectrum?.scan.position}`}
+        name={`${nameOf(batch, spectrum?.file ?? file)} spectrum ${spectrum?.scan.position}`}
         sql={spectrum?.sql}
       >
         <div className="row">

@@ -186,10 +186,12 @@ function TallestCard({ batch, traces }: { batch: Batch; traces: Traces }) {
   const title = `Tallest point in each run${range ? `, ${range.map((end) => end.toFixed(2)).join(" to ")} min` : ""}`;
   return (
     <Card title={title} actions={<Actions sql={sql} title="Tallest points" />}>
+      <Caveats of={traces} />
       <QueryTable
         sql={sql}
         label="Tallest points"
         height={6}
+        hideCaveats
         columns={{
           run: { label: "Run" },
           mz: { label: "m/z" },
@@ -265,7 +267,7 @@ export function TracesCard({ batch, children }: { batch: Batch; children: ReactN
             label="Chromatogram"
             value={shown.id ?? ""}
             options={[{ value: "", label: "All of this kind" }, ...shown.ids]}
-            onChange={(id) => setParams({ id })}
+            onChange={(id) => setParams({ id, scans: shown.choice })}
           />
         )}
         <CheckField

@@ -78,22 +78,15 @@ export function onlyFile(file: string): { directory: string; pattern: string } {
   };
 }
 
+const MOST_READ_ALONE = 12;
+
 /**
- * A loader reads the whole folder, and begins a warning with the files that it concerns. This
- * leaves out those that name only runs other than `files`.
+ * The arguments of the loads that cover `files`, of which none stands for all. A few runs are each
+ * read alone: that is quicker, and their caveats are then their own, in downloads too.
  */
-export function caveatsOfRuns(
-  caveats: Caveats,
-  runs: readonly Pick<Run, "file">[],
-  files: readonly string[],
-): Caveats {
-  if (files.length === 0) return { warnings: caveats.warnings, incomplete: caveats.incomplete };
-  const others = new Set(runs.map((run) => run.file)).difference(new Set(files));
-  const aboutOthers = (warning: string) =>
-    warning
-      .split(": ")[0]
-      ?.split(", ")
-      .every((file) => others.has(file));
-  const warnings = caveats.warnings?.filter((warning) => !aboutOthers(warning)) ?? [];
-  return { warnings, incomplete: caveats.incomplete && warnings.length > 0 };
+export function loadsOf(batch: Batch, files: readonly string[]) {
+  const picked = batch.runs.filter((run) => run.status === "ok" && files.includes(run.file));
+  const isFew =
+    picked.length > 0 && picked.length === files.length && files.length <= MOST_READ_ALONE;
+  return isFew ? picked.map(({ file }) => onlyFile(file)) : [batch.folder];
 }

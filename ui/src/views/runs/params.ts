@@ -38,7 +38,7 @@ export function scanParams(
     zoomParam(kept + index),
     undefined,
   ]);
-  return { ...Object.fromEntries(zooms), file, scan: positions.join("-") };
+  return { ...Object.fromEntries(zooms), file, scan: positions.join("-"), scanId: undefined };
 }
 
 /** The m/z values in what a person typed, or what is wrong with it. */

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { caveatsOfRuns, onlyFile } from "./batch.ts";
+import { onlyFile } from "./batch.ts";
 import { openScans, rangeOf, readMz } from "./params.ts";
 
 test("m/z values are read from any list, but a comma between digits is never guessed at", () => {
@@ -32,18 +32,4 @@ test("a file's name is no pattern", () => {
     directory: "a [1]",
     pattern: "b[[]2][*][?].mzML",
   });
-});
-
-test("a warning is left out only if it names none but other runs", () => {
-  const runs = ["a", "b", "c"].map((file) => ({ file }));
-  const kept = ["a, b: Both.", "b, c and 2 more: Many.", "Of all runs."];
-  expect(caveatsOfRuns({ warnings: ["b, c: Others.", ...kept] }, runs, ["a"]).warnings).toEqual(
-    kept,
-  );
-  expect(caveatsOfRuns({ warnings: ["b: Cut."], incomplete: true }, runs, ["a"]).incomplete).toBe(
-    false,
-  );
-  expect(caveatsOfRuns({ warnings: ["b: Cut."], incomplete: true }, runs, []).incomplete).toBe(
-    true,
-  );
 });

@@ -90,6 +90,15 @@ function marksOf(fragments: readonly FragmentScan[], peaks: Peaks): Peaks {
   return { x, y: x.map(tallestBeside) };
 }
 
+export async function positionOf(tools: Tools, batch: Batch, file: string, id: string) {
+  const { rows } = await tools.query<{ position: number }>(
+    `SELECT position FROM ${batch.spectra} WHERE file = ${sqlValue(file)} AND id = ${sqlValue(id)} LIMIT 2`,
+  );
+  if (rows[0] && !rows[1]) return rows[0].position;
+  const message = `This batch has no single spectrum “${id}” of ${file}.`;
+  throw new CallError("no_such_scan", message, "Pick a point on a trace.");
+}
+
 export async function fetchSpectrum(
   tools: Tools,
   batch: Batch,

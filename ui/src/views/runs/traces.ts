@@ -2,10 +2,10 @@
 
 import type { Line, Range } from "../../components/charts/lines.ts";
 import { type ReducedLines, readLines, reduceLinesSql } from "../../components/charts/reduce.ts";
-import type { Caveats } from "../../services/caveats.ts";
-import { sqlList, sqlValue } from "../../services/sql.ts";
+import { type Caveats, reworded } from "../../services/caveats.ts";
+import { sqlList, sqlValue, valuesSql } from "../../services/sql.ts";
 import type { Tools } from "../../services/tools.ts";
-import { type Batch, caveatsOfRuns, nameOf } from "./batch.ts";
+import { type Batch, type Folder, loadsOf, nameOf, type onlyFile } from "./batch.ts";
 
 export type Tolerance = { ppm: number } | { tolerance_mz: number };
 
@@ -87,26 +87,41 @@ const KIND_NAMES = Object.entries(KINDS).map(([kind, name]) => `WHEN '${kind}' T
 /** SQL for a stored chromatogram's kind and unit. Two that differ in it never share an axis. */
 export const STORED_KIND = `CASE kind ${KIND_NAMES.join(" ")} ELSE coalesce(kind, 'Other') END || coalesce(' (' || unit || ')', '')`;
 
-async function allPoints(tools: Tools, batch: Batch, signal: Signal): Promise<string> {
-  if (signal.kind === "stored") {
-    const { dataframe } = await tools.load("load_chromatograms", batch.folder);
-    return `SELECT file, id AS target,
+async function allPoints(
+  tools: Tools,
+  batch: Batch,
+  { signal, files }: TraceRequest,
+): Promise<string> {
+  const pointsIn = async (runs: Folder | ReturnType<typeof onlyFile>) => {
+    if (signal.kind === "stored") {
+      const { dataframe } = await tools.load("load_chromatograms", runs);
+      return `SELECT file, id AS target,
   ${STORED_KIND} AS trace,
   position, time_seconds AS retention_time_seconds, intensity
 FROM ${dataframe.tableName}`;
-  }
-  if (signal.kind === "tic" || signal.kind === "base-peak") {
-    return `SELECT file, '${signal.kind === "tic" ? "TIC" : "Base peak"}' AS target, ${TRACE} AS trace,
+    }
+    if (signal.kind === "tic" || signal.kind === "base-peak") {
+      const spectra =
+        runs === batch.folder
+          ? batch.spectra
+          : (await tools.load("load_runs", runs)).spectra.tableName;
+      return `SELECT file, '${signal.kind === "tic" ? "TIC" : "Base peak"}' AS target, ${TRACE} AS trace,
   position, retention_time_seconds,
   ${signal.kind === "tic" ? "total_ion_current" : "base_peak_intensity"} AS intensity
-FROM ${batch.spectra} WHERE ms_level = ${sqlValue(signal.level)}`;
-  }
-  const window = signal.kind === "mz" ? { mz: signal.mz, ...signal.tolerance } : {};
-  const args = { ...batch.folder, ...window, ms_level: signal.level };
-  const { dataframe } = await tools.load("load_ion_chromatograms", args);
-  return `SELECT file, target, target_mz, trace, position, retention_time_seconds, intensity
+FROM ${spectra} WHERE ms_level = ${sqlValue(signal.level)}`;
+    }
+    const window = signal.kind === "mz" ? { mz: signal.mz, ...signal.tolerance } : {};
+    const args = { ...runs, ...window, ms_level: signal.level };
+    const { dataframe } = await tools.load("load_ion_chromatograms", args);
+    return `SELECT file, target, target_mz, trace, position, retention_time_seconds, intensity
 FROM ${dataframe.tableName}`;
+  };
+  const parts = await Promise.all(loadsOf(batch, files).map(pointsIn));
+  return parts.length === 1 ? parts.join() : `SELECT * FROM (${parts.join("\nUNION ALL\n")})`;
 }
+
+/** The chart does keep them apart. */
+const WORDING = [[/^(\w+: )?Scans of both polarities match.*/s, ""]] as const;
 
 function where(sql: string, ...conditions: (string | false | undefined)[]): string {
   const given = conditions.filter(Boolean);
@@ -171,15 +186,16 @@ export async function fetchTraces(
 ): Promise<Traces> {
   const { signal, files, range } = request;
   const ofRuns = where(
-    await allPoints(tools, batch, signal),
+    await allPoints(tools, batch, request),
     files.length > 0 && `file IN ${sqlList(files)}`,
   );
-  const kinds = await tools.query<{ trace: string; files: string[] }>(
-    `SELECT trace, list(DISTINCT file) AS files FROM (${ofRuns})
+  const kinds = await tools.query<{ trace: string; files: string[]; has_id: boolean | null }>(
+    `SELECT trace, list(DISTINCT file) AS files, bool_or(target = ${sqlValue(request.id ?? null)}) AS has_id FROM (${ofRuns})
      WHERE intensity IS NOT NULL AND retention_time_seconds IS NOT NULL GROUP BY trace ORDER BY trace`,
   );
   const choices = kinds.rows.map((row) => row.trace);
   const usual =
+    kinds.rows.find((row) => row.has_id)?.trace ??
     choices.find((one) => one.startsWith("SRM")) ??
     choices.find((one) => one.startsWith("Total")) ??
     choices[0];
@@ -205,7 +221,8 @@ export async function fetchTraces(
         // Stored chromatograms may share an id.
         series: ["file", "target", "trace", ...(signal.kind === "stored" ? ["position"] : [])],
         range,
-        rounding: { xDecimals: 4, yDigits: 4 },
+        // A readout spells out whole numbers of up to six digits, and each must be true.
+        rounding: { xDecimals: 4, yDigits: 6 },
       }),
     ),
     signal.kind === "mz" && request.marks
@@ -257,7 +274,7 @@ export async function fetchTraces(
     traces: byKey,
     absent: asked.filter((run) => !present.has(run.file)).map((run) => run.run),
     fragmentations,
-    ...caveatsOfRuns(drawn, batch.runs, files),
+    ...reworded(drawn, WORDING),
   };
 }
 
@@ -283,11 +300,13 @@ export async function scanAt(
 
 /** The tallest point of each trace within the stretch of time in view. */
 export function tallestSql(batch: Batch, { sql, request }: Traces): string {
+  // The batch's own table would bring the caveats of all its runs.
+  const picked = valuesSql(request.files.map((file) => ({ file, run: nameOf(batch, file) })));
   return `SELECT run, target AS mz, trace, max(intensity) AS tallest,
   if(max(intensity) > 0, arg_max(${MINUTES}, intensity), NULL) AS at_minutes,
   count(*) FILTER (intensity > 0) AS scans_with_signal,
   if(max(intensity) > 0, arg_max(position, intensity), NULL) AS position, file
-FROM (${sql}) JOIN (SELECT file, run FROM (${batch.sql})) USING (file)
+FROM (${sql}) JOIN (SELECT file, run FROM (${picked ?? batch.sql})) USING (file)
 WHERE ${inRange(request.range)}
 GROUP BY ALL ORDER BY tallest DESC, file, mz, trace`;
 }

@@ -152,9 +152,10 @@ export function FieldMap({ scores, fit, onPick = openLine }: Props) {
     study && [scores.sql, study.studyDbId, fit?.residuals.tableName],
     async (tools) => study && fetchField(tools, scores, fit, study),
   );
+  const drawn = task.value;
   const residuals = params.colour === "residual";
   return (
-    <FigureCard title="Field map" name={`${study?.study} ${scores.trait}`} sql={task.value?.sql}>
+    <FigureCard title="Field map" name={`${drawn?.study.study} ${drawn?.trait}`} sql={drawn?.sql}>
       <div className="row bottom">
         <SelectField
           label="Study"

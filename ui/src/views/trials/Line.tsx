@@ -11,7 +11,6 @@ import { FigureCard } from "../../components/FigureCard.tsx";
 import { Answer, Caveats, Empty } from "../../components/Notices.tsx";
 import { useParams } from "../../hooks/useAddress.ts";
 import { useDraft } from "../../hooks/useDraft.ts";
-import { useHost } from "../../hooks/useHost.ts";
 import { type Task, useTask } from "../../hooks/useTask.ts";
 import { countOf, formatCount, formatNumber } from "../../services/format.ts";
 import type { ToolResults } from "../../services/host.ts";
@@ -234,7 +233,6 @@ interface Props {
 }
 
 function OneLine({ alias, scores, fit, line }: Props & { line: string }) {
-  const host = useHost();
   // Whatever was clicked to open this line is gone, and took the keyboard's place with it.
   const heading = useRef<HTMLHeadingElement>(null);
   useEffect(() => {
@@ -244,14 +242,6 @@ function OneLine({ alias, scores, fit, line }: Props & { line: string }) {
     tools.call("brapi_germplasm_performance", { alias, germplasmDbId: line }),
   );
   const name = performance.value?.germplasmName ?? line;
-  useEffect(
-    () =>
-      host.reportSelection({
-        summary: `The line ${name}`,
-        details: { alias, germplasmDbId: line },
-      }),
-    [host, alias, line, name],
-  );
   return (
     <>
       <h2 ref={heading} className="line-name" tabIndex={-1}>

@@ -198,7 +198,11 @@ export function Pedigree({ alias, line }: { alias: string; line: string }) {
                 </div>
               </>
             ) : (
-              <p className="muted">The database names no parent of it.</p>
+              <p className="muted">
+                {shown.incomplete
+                  ? "No parent of it could be read."
+                  : "The database names no parent of it."}
+              </p>
             )}
           </>
         )}
@@ -209,7 +213,9 @@ export function Pedigree({ alias, line }: { alias: string; line: string }) {
             <h3>
               {shown.count > 0
                 ? `Progeny: ${countOf(shown.count, "line")}`
-                : "No progeny is recorded"}
+                : shown.warnings.length > 0
+                  ? "No progeny could be read"
+                  : "No progeny is recorded"}
             </h3>
             <Caveats of={shown} />
             <div className="row">

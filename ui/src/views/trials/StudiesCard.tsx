@@ -47,12 +47,27 @@ function StudyList({ studies, picked }: { studies: Study[]; picked: readonly str
       found.sort(
         (one, other) => natural(one[key] ?? "", other[key] ?? "") * (sort.descending ? -1 : 1),
       );
-    return { columns: COLUMNS, rowCount: found.length, row: (index: number) => found[index] };
+    return {
+      columns: COLUMNS,
+      rowCount: found.length,
+      row: (index: number) => found[index],
+      found,
+    };
   }, [studies, text, sort]);
 
   const last = studies.find((study) => study.id === picked.at(-1));
   const rest = studies.filter(
     (study) => last?.trialId && study.trialId === last.trialId && !picked.includes(study.id),
+  );
+  const matching = text.trim() ? source.found.filter((study) => !picked.includes(study.id)) : [];
+  const addButton = (added: Study[], label: string) => (
+    <button
+      type="button"
+      className="button wrapping"
+      onClick={() => pick([...picked, ...added.map((study) => study.id)])}
+    >
+      {label}
+    </button>
   );
   const columns = Object.fromEntries(
     Object.entries(LABELS).map(([name, label]) => [name, { label }]),
@@ -71,16 +86,13 @@ function StudyList({ studies, picked }: { studies: Study[]; picked: readonly str
         <span className="muted" role="status">
           {formatCount(picked.length)} of {countOf(studies.length, "study", "studies")} picked
         </span>
-        {rest.length > 0 && (
-          <button
-            type="button"
-            className="button wrapping"
-            onClick={() => pick([...picked, ...rest.map((study) => study.id)])}
-          >
-            Add the {countOf(rest.length, "other study", "other studies")} of{" "}
-            {last?.trial ?? "its trial"}
-          </button>
-        )}
+        {matching.length > 1 &&
+          addButton(matching, `Add the ${formatCount(matching.length)} studies that match`)}
+        {rest.length > 0 &&
+          addButton(
+            rest,
+            `Add the ${countOf(rest.length, "other study", "other studies")} of ${last?.trial ?? "its trial"}`,
+          )}
         {picked.length > 0 && (
           <button type="button" className="button quiet" onClick={() => pick([])}>
             Clear

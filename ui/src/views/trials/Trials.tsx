@@ -1,5 +1,5 @@
 import { RefreshCw } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { Actions } from "../../components/Actions.tsx";
 import { Card } from "../../components/Card.tsx";
 import { SelectField } from "../../components/Fields.tsx";
@@ -42,6 +42,7 @@ function Database({ alias }: { alias: string }) {
   const offers = useOffers();
   const { databases } = useHost().server;
   const picked = parseList(params.studies) ?? [];
+  const [readings, setReadings] = useState(0);
   const studies = useTask(alias, (tools) => listStudies(tools, alias));
   const loading = useTask(picked.length > 0 ? picked.toSorted() : null, (tools) =>
     loadPlots(tools, alias, picked.toSorted()),
@@ -99,7 +100,11 @@ function Database({ alias }: { alias: string }) {
     ...(offers("analyze_trial")
       ? [{ id: "ranking", label: "Ranking", content: whenScored(() => <Ranking fit={fit} />) }]
       : []),
-    { id: "line", label: "Line", content: <Line alias={alias} scores={scores} fit={fit.value} /> },
+    {
+      id: "line",
+      label: "Line",
+      content: <Line key={readings} alias={alias} scores={scores} fit={fit.value} />,
+    },
     ...(picked.length > 0
       ? [{ id: "plots", label: "Plots", content: plots && <PlotTable plots={plots} /> }]
       : []),
@@ -121,7 +126,8 @@ function Database({ alias }: { alias: string }) {
           className="button quiet"
           onClick={() => {
             studies.refresh();
-            loading.refresh();
+            loading.retry();
+            setReadings(readings + 1);
           }}
         >
           <RefreshCw aria-hidden /> Read the database again
@@ -138,12 +144,15 @@ function Database({ alias }: { alias: string }) {
           )}
         </Answer>
       )}
-      <Tabs
-        label="The trial"
-        tabs={tabs}
-        selected={params.tab}
-        onSelect={(tab) => setParams({ tab })}
-      />
+      {/* Until the plots of the ticked studies have come, the tabs show those of earlier ones. */}
+      <div className={loading.stale ? "stale" : undefined}>
+        <Tabs
+          label="The trial"
+          tabs={tabs}
+          selected={params.tab}
+          onSelect={(tab) => setParams({ tab })}
+        />
+      </div>
     </>
   );
 }

@@ -4,7 +4,7 @@
 import type { Params } from "../../services/address.ts";
 import { type Caveats, mergeCaveats, reworded } from "../../services/caveats.ts";
 import { countOf } from "../../services/format.ts";
-import { sqlList, sqlValue } from "../../services/sql.ts";
+import { sqlList, sqlValue, withWarnings } from "../../services/sql.ts";
 import type { Tools } from "../../services/tools.ts";
 
 /** The scores of one trait, level and treatment in one study. Text that is absent is "". */
@@ -130,7 +130,12 @@ GROUP BY ALL ORDER BY study, studyDbId, plot_row, plot_column, observationUnitDb
           `For ${countOf(averaged, level)} with several scores on the days chosen, the value is their mean.`,
         ]
       : [];
-  return { ...mergeCaveats({ warnings }, counted), trait, sql, studies: counted.rows };
+  return {
+    ...mergeCaveats({ warnings }, counted),
+    trait,
+    sql: withWarnings(sql, warnings),
+    studies: counted.rows,
+  };
 }
 
 const WORDING = [
@@ -149,7 +154,7 @@ export async function fitTrial(tools: Tools, scores: Scores) {
   // Three digits of the scatter among plots are as many as any estimate deserves.
   const scatter = Math.sqrt(fit.variances?.residual || 1);
   const decimals = Math.min(Math.max(2 - Math.floor(Math.log10(scatter)), 0), 10);
-  const format = (value: unknown) => Number(value).toFixed(decimals);
+  const format = (value: unknown) => (value == null ? "–" : Number(value).toFixed(decimals));
   return { ...fit, caveats: reworded({ ...fit, warnings }, WORDING), scores, format };
 }
 
