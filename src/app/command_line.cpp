@@ -57,6 +57,12 @@ void add_sql_options(CLI::App& command, SqlOptions& options) {
           // CLI11 would take an empty name, as from an unset shell variable, for no flag at all.
           ->check([](const std::string& name) { return name.empty() ? "needs a name" : ""; })
           ->excludes(format, plot);
+  command
+      .add_option("-o,--output", options.output_file,
+                  "Write a new file instead, in the format that its ending names")
+      ->type_name("FILE")
+      ->check([](const std::string& name) { return name.empty() ? "needs a name" : ""; })
+      ->excludes(plot, save);
   command.add_option("--note", options.note, "What the saved table is")->needs(save);
   command.add_flag("--replace", options.replace, "Overwrite a saved table of that name")
       ->needs(save);

@@ -117,12 +117,16 @@ Result<ExitStatus> run_call(Settings settings, const CallOptions& options,
   const bool has_tables = !options.tables.files.empty() || !options.tables.loads.empty();
   const bool has_named_runs = settings.data_directory || settings.demo;
   if (has_tables && !has_named_runs) settings.data_directory = ".";
-  const std::unique_ptr<Server> server = TRY(Server::create(settings));
+  const bool lists_every_tool = options.tool.empty() && !settings.data_directory &&
+                                !settings.demo && !settings.brapi &&
+                                settings.catalogues.sources.empty();
+  const std::unique_ptr<Server> server =
+      TRY(lists_every_tool ? Server::with_every_tool() : Server::create(settings));
   if (options.tool.empty()) {
     TRY(print_tools(server->registry()));
     return ExitStatus::usage;
   }
-  const runtime::Tool& tool = *TRY(server->registry().find_tool(options.tool));
+  const runtime::Tool& tool = *TRY(find_shell_tool(*server, options.tool));
   if (tool.info.name == "start_job") {
     return fail(kInvalidArguments, "A job would end with this command. Call its tool directly.");
   }

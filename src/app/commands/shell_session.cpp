@@ -5,6 +5,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "mzml/batch/batch.h"
 #include "tools/workspace/workspace_tools.h"
 #include "workspace/reasons.h"
 #include "workspace/sql/gate.h"
@@ -43,7 +44,24 @@ Error with_shell_advice(Error error) {
         "those that --table and --load add: an unsaved dataframe ends with its command. "
         "./labport.toml is read only if no flag names a source.";
   }
+  if (error.is(mzml::kNoRuns)) {
+    error.reason.hint =
+        "Name the folder of runs with --data, and check any `directory` and `pattern`. For its "
+        R"(subfolders, pass `recursive`, as in --load 'runs=load_runs:{"recursive": true}'.)";
+  }
   return error;
+}
+
+Result<const runtime::Tool*> find_shell_tool(const Server& server, const std::string& name) {
+  const Result<const runtime::Tool*> found = server.registry().find_tool(name);
+  if (found || !TRY(Server::with_every_tool())->registry().find_tool(name)) return found;
+  Error withheld{.reason = found.error().reason,
+                 .message = fmt::format("The tool {} is not turned on.", quote(name))};
+  withheld.reason.hint =
+      "A tool needs its source: --data, --catalogue or --brapi. Exports also need --output-dir, "
+      "and uploads BRAPI_ENABLE_WRITES=true. With the same flags and no tool, `labport call` lists "
+      "those that are on.";
+  return std::unexpected(std::move(withheld));
 }
 
 void ShellSession::add_warnings(const Caveats& caveats) {
@@ -135,8 +153,14 @@ Result<void> ShellSession::add_load(const std::string& argument) {
   const std::size_t colon = call.find(':');
   const Result<json::value> arguments =
       colon == std::string::npos ? json::object() : parse_json(call.substr(colon + 1));
-  if (!arguments) return fail(kInvalidArguments, "--load {}: {}", name, arguments.error().message);
-  return add_result(name, call.substr(0, colon), *arguments);
+  if (!arguments) {
+    return fail(kInvalidArguments,
+                R"(--load {}: {} Quote the whole, as in --load 'p=load_peaks:{{"mz": [195.09]}}'.)",
+                name, arguments.error().message);
+  }
+  const std::string tool = call.substr(0, colon);
+  TRY(find_shell_tool(server_, tool));
+  return add_result(name, tool, *arguments);
 }
 
 // A result's one dataframe takes `name`. Of several, such as `runs` and `spectra`, each takes its

@@ -56,4 +56,8 @@ class ShellSession {
 // Replaces a hint that is meant for an MCP host with one that works at a shell.
 [[nodiscard]] Error with_shell_advice(Error error);
 
+// As Registry::find_tool, but the error for a tool that exists and is off says what turns it on.
+[[nodiscard]] Result<const runtime::Tool*> find_shell_tool(const Server& server,
+                                                           const std::string& name);
+
 }  // namespace labport::app

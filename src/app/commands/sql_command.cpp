@@ -38,6 +38,13 @@ Result<std::string> text_table(ShellSession& session, const std::string& query) 
                      page.rows.size(), page.row_count);
 }
 
+// The curves of analyze_survival have one natural picture, which their first columns are not.
+bool are_survival_curves(const std::vector<std::string>& columns) {
+  constexpr std::array<std::string_view, 8> kCurveColumns{
+      "group", "time", "at_risk", "events", "censored", "survival", "lower", "upper"};
+  return std::ranges::equal(columns, kCurveColumns);
+}
+
 // Unless flags say otherwise, the query's columns are x, y and the series, or a heat map's value.
 Result<plot::Spec> plot_spec(workspace::Transaction& transaction, const SqlOptions& options) {
   plot::Spec spec{.x = options.x.value_or(""),
@@ -52,6 +59,15 @@ Result<plot::Spec> plot_spec(workspace::Transaction& transaction, const SqlOptio
   const std::vector<workspace::SqlColumn> columns =
       TRY(workspace::columns_of(transaction, options.query));
   std::vector<std::string> unused = names_of(columns);
+  if (are_survival_curves(unused) && !options.x && !options.y && !options.value &&
+      options.kind.value_or("step") == "step") {
+    spec.kind = plot::Kind::step;
+    spec.x = "time";
+    spec.y = "survival";
+    spec.lower = options.lower.value_or("lower");
+    spec.upper = options.upper.value_or("upper");
+    return spec;
+  }
   std::erase_if(unused, [&](const auto& name) {
     const std::array<std::optional<std::string>, 7> named{
         spec.x, spec.y, spec.series, spec.value, spec.lower, spec.upper, spec.panel};
@@ -104,6 +120,24 @@ Result<std::string> save_result(ShellSession& session, const SqlOptions& options
                      result->row_count == 1 ? "" : "s", options.save_name.value_or(""));
 }
 
+// The format for --output: that of --format, which the name must not contradict, or else the
+// name's.
+Result<std::string> output_format(const fs::path& file, const std::optional<std::string>& given) {
+  const std::string ending = to_lower(file.extension().native());
+  for (const std::string& format : enum_names<tools::ExportFormat>()) {
+    if (ending != '.' + format) continue;
+    if (!given || *given == format) return format;
+    if (*given == "recipe" && format == "json") return *given;
+    return fail(kInvalidArguments, "The ending of {} does not suit --format {}.",
+                quote(file.native()), *given);
+  }
+  if (given) return *given;
+  return fail(kInvalidArguments,
+              "The ending of {} names no format. Use .csv, .tsv, .json, .parquet, .xlsx or .mgf, "
+              "or add --format. For a picture, use --plot.",
+              quote(file.native()));
+}
+
 // Text to print, or a file that holds it.
 using Answer = std::variant<std::string, workspace::ResultFile>;
 
@@ -130,15 +164,37 @@ Result<Answer> answer(ShellSession& session, const tools::WorkspaceTools& tools,
   return result;
 }
 
+Result<void> print_answer(const Answer& answer, const Work& work) {
+  if (const auto* text = std::get_if<std::string>(&answer)) return print(*text);
+  const fs::path& path = std::get<workspace::ResultFile>(answer).file.path();
+  return print_file(TRY(SourceFile::open(path, "the result")), work);
+}
+
+Result<void> write_answer(const Answer& answer, const fs::path& file, const Work& work) {
+  const fs::path destination = fs::absolute(file);
+  AtomicFile::remove_abandoned(destination.parent_path());
+  AtomicFile out = TRY(AtomicFile::create(destination));
+  if (const auto* text = std::get_if<std::string>(&answer)) {
+    TRY(out.append(*text));
+  } else {
+    const fs::path& path = std::get<workspace::ResultFile>(answer).file.path();
+    TRY(copy_bytes(TRY(SourceFile::open(path, "the result")), work,
+                   [&](std::string_view piece) { return out.append(piece); }));
+  }
+  return std::move(out).publish();
+}
+
 }  // namespace
 
-Result<ExitStatus> run_sql(Settings settings, const SqlOptions& options,
-                           const std::stop_token& stop) {
+Result<ExitStatus> run_sql(Settings settings, SqlOptions options, const std::stop_token& stop) {
+  if (options.output_file)
+    options.format = TRY(output_format(*options.output_file, options.format));
   if (options.plot_file) {
     if (const auto format = workspace::picture_format(*options.plot_file); !format)
       return fail(kInvalidArguments, "{}", format.error().message);
   }
-  if ((options.format == "xlsx" || options.format == "parquet") && ::isatty(STDOUT_FILENO) == 1) {
+  if ((options.format == "xlsx" || options.format == "parquet") && !options.output_file &&
+      ::isatty(STDOUT_FILENO) == 1) {
     return fail(kInvalidArguments, "{0} is not for a terminal. Add > FILE.{0} to the command.",
                 *options.format);
   }
@@ -156,12 +212,9 @@ Result<ExitStatus> run_sql(Settings settings, const SqlOptions& options,
   }();
   print_warnings(warnings);
   const Answer done = TRY(std::move(result).transform_error(with_shell_advice));
-  if (const auto* text = std::get_if<std::string>(&done)) {
-    TRY(print(*text));
-  } else {
-    const fs::path& path = std::get<workspace::ResultFile>(done).file.path();
-    TRY(print_file(TRY(SourceFile::open(path, "the result")), {.stop = stop}));
-  }
+  const Work work{.stop = stop};
+  TRY(options.output_file ? write_answer(done, *options.output_file, work)
+                          : print_answer(done, work));
   return ExitStatus::success;
 }
 

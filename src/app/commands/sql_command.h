@@ -12,7 +12,8 @@ namespace labport::app {
 struct SqlOptions {
   std::string query;
   TableOptions tables;
-  std::optional<std::string> format;  // Else a table at a terminal, and CSV anywhere else.
+  std::optional<std::string> format;       // Else a table at a terminal, and CSV anywhere else.
+  std::optional<std::string> output_file;  // Its ending gives the format, unless `format` does.
   std::optional<std::string> save_name;
   std::string note;
   bool replace = false;
@@ -30,7 +31,7 @@ struct SqlOptions {
   bool log_y = false;
 };
 
-[[nodiscard]] Result<ExitStatus> run_sql(Settings settings, const SqlOptions& options,
+[[nodiscard]] Result<ExitStatus> run_sql(Settings settings, SqlOptions options,
                                          const std::stop_token& stop);
 
 }  // namespace labport::app

@@ -311,6 +311,17 @@ bool ColumnReader::has_column(const std::string& name) const {
 Result<SqlColumn> ColumnReader::column(std::string_view argument, const std::string& name) const {
   constexpr std::size_t kMostBytesListed = 1000;
   if (has_column(name)) return columns()[state_->indexes.at(to_lower(name))];
+  // A catalogue's field `clinical.stage` is, in SQL, a part of the column `clinical`.
+  const auto outer = state_->indexes.find(to_lower(name.substr(0, name.find('.'))));
+  if (outer != state_->indexes.end()) {
+    const SqlColumn& whole = columns()[outer->second];
+    if (whole.type.starts_with("STRUCT") && whole.type.ends_with(')')) {
+      return fail(stats::kCannotAnalyze,
+                  "`{}` takes a column, and {} would be a part of the column {}. Give the parts "
+                  "columns of their own: SELECT *, {}.* FROM …, and name one of those.",
+                  argument, quote(name), quote(whole.name), db::sql_name(whole.name));
+    }
+  }
   const std::vector<std::string> names = names_of(columns());
   return fail(stats::kCannotAnalyze, "The query has no column {} for `{}`.{} It has: {}.",
               quote(name), argument, did_you_mean(name, names),
