@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/unordered/unordered_flat_set.hpp>
 #include <charconv>
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -74,6 +75,7 @@ std::optional<VcfCall> parse_dosage(std::string_view text) {
     const std::optional<double> value = parse_finite(text.substr(0, end));
     if (!value || *value < 0) return std::nullopt;
     call.dosage = call.dosage.value_or(0) + *value;
+    if (!std::isfinite(*call.dosage)) return std::nullopt;
   }
   return call;
 }
@@ -236,7 +238,8 @@ class VcfReader {
     if (is_new(name)) return name;
     renamed_.add(line_number_);
     if (has_id) name += ":" + site();
-    return has_id && is_new(name) ? name : fmt::format("{}:line{}", name, line_number_);
+    while (!is_new(name)) name += fmt::format(":line{}", line_number_);
+    return name;
   }
 
   Result<void> write_record() {

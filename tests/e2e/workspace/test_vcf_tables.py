@@ -78,6 +78,18 @@ def test_markers_of_one_name_stay_apart(lab):
     assert "lines 8, 9" in table.warnings
 
 
+@pytest.mark.parametrize("place", [0, 3])
+def test_an_id_stays_apart_from_a_name_that_was_made_up(lab, place):
+    records = [site("m", "0/1", "0/0")] * 3
+    records.insert(place, site(f"m:1:5:A:C:line{9 if place else 10}", "1/1", "1/1"))
+    assert len({row[1] for row in Calls(lab, HEAD + "".join(records)).rows}) == 4
+
+
+def test_dosages_whose_sum_is_infinite_are_left_out(lab):
+    table = Calls(lab, CLEAN + site("m", "1e308,1e308", "0,1", alt="C,G", keys="DS"))
+    assert table.rows == CLEAN_ROWS and table.incomplete
+
+
 @pytest.mark.parametrize(
     "calls", [["0/1"], ["0/1"] * 3, ["0/1", "0/2"], ["0/1", "A/C"], ["0/", "0/1"], ["0/1:4", "0/1"]]
 )
