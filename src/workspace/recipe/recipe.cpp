@@ -1,6 +1,7 @@
 #include "workspace/recipe/recipe.h"
 
 #include <array>
+#include <cmath>
 
 #include "base/json.h"
 #include "base/text.h"
@@ -30,6 +31,8 @@ Result<TableIdentity> read_identity(const json::object& recipe) {
   const auto float_count = member(*result, "float_count").try_to_number<std::int64_t>();
   const auto float_sum = member(*result, "float_sum").try_to_number<double>();
   if (!rows || !digest || !ordered_digest || !float_count || !float_sum) return damaged;
+  // Any numbers would be within the rounding of an infinite sum.
+  if (!std::isfinite(*float_sum)) return damaged;
   TableIdentity identity{.fingerprint = {.rows = *rows,
                                          .digest = std::string(*digest),
                                          .ordered_digest = std::string(*ordered_digest),

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 from contextlib import closing
 from pathlib import Path
@@ -194,6 +195,7 @@ def test_a_file_that_is_no_recipe_is_refused(author, tmp_path):
         (json.dumps(whole | {"steps": []}), "no steps"),
         (json.dumps(whole | {"steps": [{"tool": 3}]}), "Step 1 lacks"),
         (json.dumps(whole | {"result": {}}), "`result` is damaged"),
+        (re.sub(r'("float_sum": )[^,}]+', r"\g<1>1e999", json.dumps(whole)), "`result` is damaged"),
         (json.dumps(looped), "no earlier step"),
     ]:
         (tmp_path / "bad.json").write_text(text)
