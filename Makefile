@@ -84,12 +84,13 @@ test-sanitizers:
 	$(MAKE) test PRESET=asan
 
 # `make fuzz FUZZ=sqon SECONDS=60` runs one target for a minute. Findings go to build/fuzz.
-FUZZ ?= scanner gzip codecs sqon messages cache
+FUZZ ?= scanner gzip codecs cache sqon catalogue_files catalogue_cache messages delimited json_table \
+  vcf xls xlsx exported_workbook sql_text recipe genotypes brapi_rows model_reply conversation settings
 SECONDS ?= 600
 fuzz: build-env dev-env
 	$(BUILD_ENV)/bin/cmake --preset fuzz --log-level=WARNING
 	$(BUILD_ENV)/bin/cmake --build build/fuzz --parallel $(JOBS) --target fuzzers
-	PYTHONPATH=tests/support $(DEV_ENV)/bin/python tests/fuzz/seeds.py build/fuzz/corpus
+	PYTHONPATH=tests/support:tests/servers $(DEV_ENV)/bin/python tests/fuzz/seeds.py build/fuzz/corpus
 	cd build/fuzz && printf '%s\n' $(FUZZ) | FUZZ_CATALOGUE=corpus/donors FUZZ_RUNS=corpus/runs \
 	  xargs -P $(JOBS) -I @ sh -c \
 	  './fuzz_@ corpus/@ -max_total_time=$(SECONDS) -timeout=20 -artifact_prefix=@- 2>@.log; \

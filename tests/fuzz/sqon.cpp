@@ -9,9 +9,8 @@ namespace labport::fuzz {
 namespace {
 
 const catalogue::Index& donors() {
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): there is one thread.
-  static const fs::path folder = std::getenv("FUZZ_CATALOGUE");
-  static const auto source = catalogue::embedded_catalogue("donors", {.path = folder});
+  static const auto source =
+      catalogue::embedded_catalogue("donors", {.path = folder_in("FUZZ_CATALOGUE")});
   static const auto index = source->open({}).value();
   return *index;
 }
