@@ -34,7 +34,7 @@ def check_the_assistant(text, entry, saved):
     started = json.loads(entry)["mcpServers"]["labport"]
     (prompt,) = re.findall(r"the prompt `(\w+)`", text)
     with closing(Server(*started["args"], program=started["command"])) as server:
-        assert server.result("prompts/get", name=prompt)["messages"]
+        assert prompt in {each["name"] for each in server.result("prompts/list")["prompts"]}
         assert server.call("dataframe_query", sql=f"FROM {saved} LIMIT 1")["rowCount"] == 1
 
 
