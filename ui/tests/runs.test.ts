@@ -115,7 +115,9 @@ test("an m/z across runs, in its window alone", async ({ page }) => {
   await card(page, "Batch").getByRole("gridcell", { name: "blank", exact: true }).click();
   await expect.poll(async () => (await tallest()).length).toBe(1);
   // The run that failed is not among those picked, so nothing of theirs is incomplete.
-  expect(await page.getByRole("note").allTextContents()).toEqual([]);
+  expect(await page.getByRole("note").allTextContents()).toEqual([
+    "long: The runs there were not read. “Include subfolders” reads them.",
+  ]);
   const { bytes } = await download(page, "Recipe", card(page, "Tallest point in each run"));
   expect(bytes.toString()).not.toContain("cut.mzML");
   await page.keyboard.press("Escape");

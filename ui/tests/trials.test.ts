@@ -147,6 +147,7 @@ test("rounds of scoring and treatments are kept apart", async ({ page }) => {
   await settled(page);
   const recipe = await download(page, "Recipe", card(page, "All lines"));
   expect(recipe.bytes.toString()).toContain("-- For 6 plots with several scores");
+  await page.getByRole("dialog").getByRole("button", { name: "Close" }).click();
 
   await page.getByLabel("Database").selectOption("missing");
   await card(page, "Studies").getByRole("button", { name: "Try again" }).waitFor();

@@ -1,6 +1,6 @@
 // A folder of runs, loaded.
 
-import type { Caveats } from "../../services/caveats.ts";
+import { type Caveats, reworded } from "../../services/caveats.ts";
 import type { Tools } from "../../services/tools.ts";
 
 export interface Folder {
@@ -34,6 +34,12 @@ export interface Batch extends Caveats {
   levels: number[];
 }
 
+export const WORDING = [
+  [/`recursive`/, "“Include subfolders”"],
+  // Every chart does keep them apart.
+  [/^(\w+: )?Scans of both polarities match.*/s, ""],
+] as const;
+
 export async function loadBatch(tools: Tools, folder: Folder): Promise<Batch> {
   const { runs, spectra, warnings, incomplete } = await tools.load("load_runs", folder);
   const sql = `SELECT
@@ -60,8 +66,7 @@ ORDER BY started_at NULLS LAST, file`;
     sql,
     runs: listed.rows,
     levels: levels.rows.map((row) => row.ms_level),
-    warnings,
-    incomplete,
+    ...reworded({ warnings, incomplete }, WORDING),
   };
 }
 

@@ -5,7 +5,7 @@ import { type ReducedLines, readLines, reduceLinesSql } from "../../components/c
 import { type Caveats, reworded } from "../../services/caveats.ts";
 import { sqlList, sqlValue, valuesSql } from "../../services/sql.ts";
 import type { Tools } from "../../services/tools.ts";
-import { type Batch, type Folder, loadsOf, nameOf, type onlyFile } from "./batch.ts";
+import { type Batch, type Folder, loadsOf, nameOf, type onlyFile, WORDING } from "./batch.ts";
 
 export type Tolerance = { ppm: number } | { tolerance_mz: number };
 
@@ -119,9 +119,6 @@ FROM ${dataframe.tableName}`;
   const parts = await Promise.all(loadsOf(batch, files).map(pointsIn));
   return parts.length === 1 ? parts.join() : `SELECT * FROM (${parts.join("\nUNION ALL\n")})`;
 }
-
-/** The chart does keep them apart. */
-const WORDING = [[/^(\w+: )?Scans of both polarities match.*/s, ""]] as const;
 
 function where(sql: string, ...conditions: (string | false | undefined)[]): string {
   const given = conditions.filter(Boolean);
