@@ -153,6 +153,12 @@ Result<void> Project::list(const std::string& owner, Kind kind,
   });
 }
 
+Result<std::vector<std::string>> Project::owners() const {
+  std::optional<RecordTable> table = TRY(RecordTable::for_reading(folder_));
+  if (!table) return std::vector<std::string>();
+  return table->owners();
+}
+
 Result<void> Project::check_integrity() const {
   std::optional<RecordTable> table = TRY(RecordTable::for_reading(folder_));
   return table ? table->check_integrity() : Result<void>();

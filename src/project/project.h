@@ -69,6 +69,9 @@ class Project {
                                   const std::function<bool(Listed)>& visit,
                                   std::int64_t offset = 0) const;
 
+  // All who have saved anything.
+  [[nodiscard]] Result<std::vector<std::string>> owners() const;
+
   // Reads the whole database, but no file of rows.
   [[nodiscard]] Result<void> check_integrity() const;
 

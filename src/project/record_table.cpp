@@ -182,6 +182,13 @@ Result<void> RecordTable::list(const std::string& owner, Kind kind, std::int64_t
   return {};
 }
 
+Result<std::vector<std::string>> RecordTable::owners() {
+  Rows rows = TRY(database_.query("SELECT DISTINCT owner FROM records ORDER BY owner"));
+  std::vector<std::string> found;
+  while (TRY(rows.next())) found.emplace_back(rows.text(0));
+  return found;
+}
+
 Result<std::int64_t> RecordTable::bytes_of(const std::string& owner) {
   return database_.integer(
       "SELECT sum(coalesce(file_bytes, 0) + octet_length(note) + octet_length(summary) + "

@@ -24,6 +24,8 @@ class RecordTable {
   // Makes the project if need be.
   [[nodiscard]] static Result<RecordTable> for_writing(const Folder& folder);
 
+  [[nodiscard]] Result<std::vector<std::string>> owners();
+
   // Reads the whole database. Fails with `project_damaged`.
   [[nodiscard]] Result<void> check_integrity();
 

@@ -4,6 +4,7 @@
 #include "base/dates.h"
 #include "base/json.h"
 #include "base/json_reflection.h"
+#include "base/text.h"
 #include "project/project.h"
 
 namespace labport::app {
@@ -22,6 +23,7 @@ struct SavedList {
   std::string project;
   std::vector<SavedItem> saved;
   std::vector<std::string> warnings;
+  std::int64_t checkedOfOtherUsers = 0;  // With --check. Their work is read, but not listed.
 };
 
 Result<void> check_rows(const project::Project& project, const project::Key& key,
@@ -33,12 +35,17 @@ Result<void> check_rows(const project::Project& project, const project::Key& key
 
 Result<SavedList> list_saved(const project::Project& project, bool check, const Work& work) {
   SavedList list{.project = project.path()};
-  const auto add = [&](const project::Listed& listed) {
+  const auto add = [&](const std::string& owner, const project::Listed& listed) {
     const Result<project::Record>& record = listed.record;
     const Result<void> whole = record.and_then([&](const project::Record& found) {
       return check && found.file ? check_rows(project, found.key, work) : Result<void>();
     });
-    if (whole) {
+    if (owner != kLocalOwner) {
+      ++list.checkedOfOtherUsers;
+      if (!whole) {
+        list.warnings.push_back(fmt::format("User {}: {}", quote(owner), whole.error().message));
+      }
+    } else if (whole) {
       list.saved.push_back({.name = record->key.name,
                             .kind = record->key.kind,
                             .count = record->count,
@@ -50,16 +57,30 @@ Result<SavedList> list_saved(const project::Project& project, bool check, const 
     }
     return work.check().has_value();
   };
-  if (check) TRY(project.check_integrity());
-  for (const project::Kind kind :
-       {project::Kind::dataframe, project::Kind::cohort, project::Kind::conversation}) {
-    TRY(project.list(kLocalOwner, kind, add));
+  std::vector<std::string> owners{std::string(kLocalOwner)};
+  if (check) {
+    TRY(project.check_integrity());
+    owners = TRY(project.owners());
+  }
+  for (const std::string& owner : owners) {
+    for (const project::Kind kind :
+         {project::Kind::dataframe, project::Kind::cohort, project::Kind::conversation}) {
+      TRY(project.list(owner, kind, std::bind_front(add, owner)));
+    }
   }
   TRY(work.check());
   return list;
 }
 
 std::string saved_text(const SavedList& list) {
+  const std::string of_others =
+      list.checkedOfOtherUsers == 0
+          ? ""
+          : fmt::format("Items of signed-in users that were checked: {}.\n",
+                        list.checkedOfOtherUsers);
+  if (list.saved.empty() && !of_others.empty()) {
+    return fmt::format("In {}:\n{}", list.project, of_others);
+  }
   if (list.saved.empty() && list.warnings.empty()) {
     return fmt::format("Nothing is saved in {}. `labport sql QUERY --save NAME` keeps a table.\n",
                        list.project);
@@ -72,7 +93,7 @@ std::string saved_text(const SavedList& list) {
                     fmt::to_string(item.count), item.savedAt.substr(0, kDayLength) + ' ' + minute,
                     readable_text(item.summary), readable_text(item.note)});
   }
-  return fmt::format("In {}:\n{}", list.project, readable_table(rows));
+  return fmt::format("In {}:\n{}{}", list.project, readable_table(rows), of_others);
 }
 
 }  // namespace

@@ -144,7 +144,7 @@ def test_an_operator(folder):
     try:
         assert server.fetch("GET").status == 401
         save_as_a_user(server.url, token)
-        _, metrics, log, _, _ = (
+        _, metrics, log, _, checked = (
             answer_of(command.replace(":3010", f":{server.port}"), "", folder)
             for command in commands[commands.index(serve) + 1 :]
         )
@@ -152,3 +152,11 @@ def test_an_operator(folder):
         server.stop()
     assert 'labport_tool_calls_total{tool="dataframe_save"} 1' in metrics
     assert '"user":"user-1"' in log and token not in log
+    assert "signed-in users that were checked: 1." in checked
+
+    (table,) = (folder / "saved-backup" / "dataframes").iterdir()
+    rows = table.read_bytes()
+    table.unlink()
+    table.write_bytes(rows[::-1])
+    done = run("saved", "--check", "--project", folder / "saved-backup")
+    assert done.returncode == 1 and "user-1" in done.stderr and '"batch" is damaged' in done.stderr
