@@ -45,7 +45,7 @@ class Transaction final : public PendingChanges {
   struct SourceTables {
     // Asked for each name that no dataframe has. Null if no catalogue has it either.
     std::function<Result<DataframePtr>(const std::string& name)> load;
-    // Whether one is known to have the name. It reads no file and asks no server.
+    // Whether one is known to have the name. It may ask a server, but reads no documents.
     std::function<bool(const std::string& name)> has;
   };
 
@@ -72,7 +72,7 @@ class Transaction final : public PendingChanges {
   // Whether SQL reads `dataframe` where the user may well mean a catalogue of the same name.
   [[nodiscard]] bool hides_source(const Dataframe& dataframe) const;
 
-  // Whether SQL reads a source where the user may well mean a saved dataframe of the same name.
+  // Whether SQL reads `dataframe` where the user may well mean a saved one of the same name.
   [[nodiscard]] bool hides_saved(const Dataframe& dataframe) const;
 
   // Whether SQL reads `dataframe` where the user may well mean a saved cohort of the same name.
