@@ -37,7 +37,7 @@ def shell(command, folder):
 
 
 def answer_of(command, shown, folder):
-    """A call's result, a table's rows, or else the output. Output that the page shows must match."""
+    """A call's result, a table's rows, or else the output. What the page shows must match."""
     if command.startswith("labport call"):
         return json.loads(shell(f"{command} --json", folder))
     is_table = command.startswith("labport sql") and not re.search("--(plot|save|output)", command)
