@@ -70,7 +70,7 @@ def write_variables(folder, variables):
     ],
 )
 def test_a_found_settings_file_cannot_choose_another_machine(chat, tmp_path, name, others):
-    # Only `localhost` and loopback addresses count as this machine, so this name stands for another.
+    # Only `localhost` and loopback addresses count as this machine, so this stands for another.
     origin = chat.model.origin.replace("127.0.0.1", "other.localhost")
     write_variables(tmp_path, chat.settings() | others | {name: f"{origin}/v1"})
     chat.model.script = ["Hello."]
@@ -79,6 +79,13 @@ def test_a_found_settings_file_cannot_choose_another_machine(chat, tmp_path, nam
     for words in (name, origin, "--config labport.toml"):
         assert words in done.stderr
     assert run("config", "claude", "--config", "labport.toml", cwd=tmp_path).returncode == 0
+
+
+def test_a_found_env_file_that_sends_telemetry_away_is_named(chat, tmp_path):
+    origin = chat.model.origin.replace("127.0.0.1", "other.localhost")
+    (tmp_path / ".env").write_text(f"OTEL_ENABLED=true\nOTEL_EXPORTER_OTLP_ENDPOINT={origin}\n")
+    done = run("brapi", cwd=tmp_path, input="")
+    assert done.returncode == 0 and f"sends telemetry to {origin}" in done.stderr
 
 
 def test_a_found_settings_file_may_choose_a_model_here_but_no_proxy_for_it(chat, tmp_path):
