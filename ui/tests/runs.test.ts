@@ -118,9 +118,6 @@ test("an m/z across runs, in its window alone", async ({ page }) => {
   expect(await page.getByRole("note").allTextContents()).toEqual([
     "long: The runs there were not read. “Include subfolders” reads them.",
   ]);
-  const { bytes } = await download(page, "Recipe", card(page, "Tallest point in each run"));
-  expect(bytes.toString()).not.toContain("cut.mzML");
-  await page.keyboard.press("Escape");
   expect(await readChart(traces, "ArrowRight", "ArrowDown", "Enter")).toContain(
     "Fragments of m/z 200.1000",
   );
@@ -132,6 +129,8 @@ test("an m/z across runs, in its window alone", async ({ page }) => {
   expect((await download(page, "Picture", card(page, "Batch"))).bytes.toString()).toMatch(
     /^<svg.*Summed MS1 ion current/s,
   );
+  const { bytes } = await download(page, "Recipe", card(page, "Tallest point in each run"));
+  expect(bytes.toString()).not.toContain("cut.mzML");
 });
 
 test("reading the folder again renews its ion chromatograms and spectra too", async ({ page }) => {
