@@ -19,9 +19,6 @@ struct WrittenNumber {
   bool is_date = false;
 };
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_letter(char c) { return std::isalpha(static_cast<unsigned char>(c)) != 0; }
-
 // Removes the first of `starts` that `text` begins with.
 bool take(std::string_view& text, std::initializer_list<std::string_view> starts) {
   const auto* found =

@@ -1,5 +1,7 @@
 #include "chat/tool_calls.h"
 
+#include <thread>
+
 #include "base/json.h"
 #include "base/text.h"
 #include "chat/consent.h"

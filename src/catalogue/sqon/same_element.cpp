@@ -79,7 +79,7 @@ class SameElementExpansion {
     };
     if (!is_pattern(value)) return cannot_list();
     const Pattern pattern = Pattern::from_in_value(value);
-    const Sqon listed{
+    Sqon listed{
         .op = Op::in, .fields = {field.name}, .values = {json::string(value)}, .place = place};
     Sqon others{.op = Op::not_in, .fields = {field.name}, .place = place};
     for (const Bucket& other : *TRY(values_(field))) {
