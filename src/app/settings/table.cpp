@@ -449,7 +449,7 @@ Section alias_section(std::string_view alias, brapi::AliasSettings& settings) {
           {name("OAUTH_TOKEN_URL"), parsers::text(settings.oauth_token_url), "For `oauth2` sign-in",
            "`/token` under the base URL"},
           {name("DIALECT"), parsers::text(settings.dialect),
-           "The server's [dialect](brapi.md#connections)", "Detected"},
+           "The server's [dialect](brapi.md#dialects)", "Detected"},
       }};
 }
 

@@ -98,7 +98,11 @@ TEST(SurvivalCurves, StartAtOneUnlessTheirFirstRowsAreGone) {
   const plot::Series late = completed({.points = {{3, 0.75}}, .risks = {{3, 3, 0, 1}}});
   EXPECT_EQ(late.points.size(), 1U);
   EXPECT_EQ(completed({.points = {{50, 0.4}, {51, 0.39}}}).points.size(), 2U);
-  EXPECT_EQ(completed({.points = {{1, 0.1}, {2, 0.2}}}).points.size(), 2U);
+  EXPECT_EQ(completed({.points = {{1, 0.9}, {2, 0.8}, {3, 0.85}}}).points.size(), 3U);
+}
+
+TEST(SurvivalCurves, OfCumulativeEventsStartAtZero) {
+  EXPECT_THAT(completed({.points = {{1, 0.1}, {2, 0.2}}}).points.front(), testing::FieldsAre(0, 0));
 }
 
 TEST(SurvivalCurves, HaveNoNumbersAtRiskIfRowsAreLeftOut) {
