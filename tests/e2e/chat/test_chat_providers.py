@@ -26,7 +26,8 @@ def test_a_request_has_the_providers_own_form(chat, provider):
     chat.env["LABPORT_CHAT_API_KEY"] = KEY
     looking = Say("Let me see.", [("dataframe_query", FIRST), ("dataframe_query", SECOND)], "Hm.")
     report = chat.ask(looking, "11 and 22, voilà.", provider=provider)
-    assert (report["answer"], report["unverified_numbers"]) == ("11 and 22, voilà.", [])
+    # The model wrote both numbers into its own queries, so no data vouches for them.
+    assert (report["answer"], report["unverified_numbers"]) == ("11 and 22, voilà.", ["11", "22"])
     last = chat.model.seen[-1]
     assert [json.loads(text)["rows"] for text in last.results] == [[{"a": 11}], [{"b": 22}]]
     assert (last.body["model"], last.body["stream"]) == ("scripted", True)

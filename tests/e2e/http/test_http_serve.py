@@ -82,11 +82,11 @@ def test_a_flag_beats_a_variable_which_beats_the_env_file(listen, tmp_path):
         "export MCP_AUTH_MODE = jwt # for now\n"
         f'MCP_AUTH_SECRET_KEY="{SECRET}"\n'
         "MCP_HTTP_HOST=127.0.0.2\nMCP_HTTP_PORT=0\nMCP_PORT=1\n"
-        "MCP_HTTP_ENDPOINT_PATH='/file'\nMCP_PUBLIC_URL=${unfilled}\nOTEL_ENABLED=true\n"
+        "MCP_HTTP_ENDPOINT_PATH='/file'\nMCP_PUBLIC_URL=${unfilled}\nLABPORT_UNKNOWN=true\n"
     )
     by_file = listen(LABPORT, "serve", "--demo", *ENV_FILE, cwd=tmp_path)
     assert by_file.logged("listening")[0]["url"] == f"http://127.0.0.2:{by_file.port}/file"
-    assert "OTEL_ENABLED" in by_file.logged("setting")[0]["message"]
+    assert "LABPORT_UNKNOWN" in by_file.logged("setting")[0]["message"]
     server = listen(
         *SERVE[:-1], "127.0.0.1:0", *ENV_FILE, cwd=tmp_path, MCP_HTTP_ENDPOINT_PATH="/mcp"
     )

@@ -9,9 +9,10 @@ from scripted_model import Say, ScriptedModel, call, refuse
 
 KEY = "sk-the-key-of-the-model"
 ENDLESS = "SELECT sum(hash(a.range + b.range)) FROM range(100000000) a, range(100000000) b"
+COUNTED = "SELECT count(*)::INTEGER AS n FROM range(6) a, range(7) b"
 SCRIPT = {
     "Hello": ["Good day."],
-    "Make": [call("dataframe_query", sql="SELECT 42 AS n", registerAs="made"), "It is 42, or 57."],
+    "Make": [call("dataframe_query", sql=COUNTED, registerAs="made"), "It is 42, or 57."],
     "Delete": [call("dataframe_drop", dataframe="kept", saved=True), "Deleted."],
     "Compute": [call("dataframe_query", sql=ENDLESS), "Done."],
     "Stall": [Say("The first words come, and the rest wait.", stall=2)],
