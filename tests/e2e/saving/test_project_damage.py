@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 
 import pytest
-from harness import LABPORT, environment, run
+from harness import BUILD, LABPORT, environment, run
 from workspace_harness import Lab
 
 DATABASE = "labport-project.sqlite"
@@ -91,10 +91,11 @@ def test_saves_that_are_killed_at_200_random_points_leave_whole_tables(tmp_path,
     project, chance = tmp_path / "project", random.Random(15)
     reader = open_lab("--project", project)
     expected, shared, rounds_with_leftovers = {}, None, 0
+    latest_kill = 0.5 if BUILD.name == "asan" else 0.05  # Seconds, enough for a few saves.
     with ThreadPoolExecutor(2) as pool:
         for first in range(0, 200, 2):
             pair = list(pool.map(Writer, (first, first + 1), [tmp_path] * 2))
-            delays = [chance.uniform(0, 0.05) for _ in pair]
+            delays = [chance.uniform(0, latest_kill) for _ in pair]
             saving = pool.map(Writer.save_until_killed, pair, delays)
             # A start while they write must leave their files alone.
             assert run("saved", "--project", project).returncode == 0
