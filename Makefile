@@ -64,7 +64,8 @@ test: build-tests search-env tests/servers/prism/node_modules/.package-lock.json
 # build for every change.
 THREADED := http protocol telemetry mzml/test_mzml_corpus.py catalogue/test_catalogue_files.py \
   brapi/test_brapi_paging.py $(patsubst %,workspace/test_workspace_%.py,dataframes http loaders sharing)
-test-threads: export TSAN_OPTIONS := halt_on_error=1 ignore_noninstrumented_modules=1
+test-threads: export TSAN_OPTIONS := halt_on_error=1 ignore_noninstrumented_modules=1 \
+  suppressions=$(CURDIR)/tests/support/tsan-suppressions.txt
 test-threads: export LABPORT_BUILD := $(CURDIR)/build/tsan
 test-threads:
 	$(MAKE) build-tests PRESET=tsan
