@@ -8,11 +8,12 @@ import shutil
 import sqlite3
 import subprocess
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 
 import pytest
-from harness import BUILD, LABPORT, environment, run
+from harness import LABPORT, environment, run
 from workspace_harness import Lab
 
 DATABASE = "labport-project.sqlite"
@@ -91,7 +92,10 @@ def test_saves_that_are_killed_at_200_random_points_leave_whole_tables(tmp_path,
     project, chance = tmp_path / "project", random.Random(15)
     reader = open_lab("--project", project)
     expected, shared, rounds_with_leftovers = {}, None, 0
-    latest_kill = 0.5 if BUILD.name == "asan" else 0.05  # Seconds, enough for a few saves.
+    # A start clears what dead writers left, so most must die after the one that each round makes.
+    began = time.monotonic()
+    run("saved", "--project", project)
+    latest_kill = max(0.05, 3 * (time.monotonic() - began))
     with ThreadPoolExecutor(2) as pool:
         for first in range(0, 200, 2):
             pair = list(pool.map(Writer, (first, first + 1), [tmp_path] * 2))
