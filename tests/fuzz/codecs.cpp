@@ -14,6 +14,8 @@ void try_input(std::string_view input) {
   format.compressor = static_cast<mzml::Compressor>(take_choice(input) % 3);
   const auto dtype = static_cast<mzml::Dtype>(take_choice(input) % 6);
   if (!is_numpress(format.transform)) format.dtype = dtype;
+  // Only a term gives a file's array another type than the default. Which term does not matter.
+  if (format.dtype != mzml::Dtype::float64) format.encoding = mzml::MsTerm{1000521};
   const std::string text = to_base64(input);
   const auto free = decoder.decode(text, format, std::nullopt);
   const std::size_t size = free ? free->size : input.size() / 4;
