@@ -16,6 +16,8 @@ file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${program} MODULES ${duckdb} ${telemet
 set(to ${CMAKE_INSTALL_PREFIX}/lib/labport)
 set(notices ${CMAKE_INSTALL_PREFIX}/share/doc/labport/licences)
 file(MAKE_DIRECTORY ${to} ${notices})
+file(RPATH_SET FILE ${CMAKE_INSTALL_PREFIX}/bin/labport NEW_RPATH "$ORIGIN/../lib/labport")
+file(RPATH_SET FILE ${to}/liblabport_telemetry.so NEW_RPATH "$ORIGIN")
 set(shipped "")
 foreach(library IN LISTS libraries duckdb)
   cmake_path(GET library FILENAME name)

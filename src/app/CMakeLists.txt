@@ -4,4 +4,3 @@ labport_library(app USES chat analysis_tools brapi_tools catalogue_tools job_too
 add_executable(labport main.cpp)
 target_link_libraries(labport PRIVATE labport_app)
 add_dependencies(labport labport_telemetry)
-set_property(TARGET labport APPEND PROPERTY BUILD_RPATH "$ORIGIN")

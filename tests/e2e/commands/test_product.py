@@ -218,3 +218,9 @@ def test_every_command_s_help_has_an_example():
     commands = re.findall(r"(?m)^  ([a-z]+) ", run("--help").stdout.split("SUBCOMMANDS")[1])
     for command in [*(set(commands) - {"catalogue"}), "catalogue push"]:
         assert f"Example: labport {command}" in run(*command.split(), "--help").stdout
+
+
+def test_no_library_is_taken_from_the_working_directory(tmp_path):
+    (tmp_path / "libm.so.6").write_text("A file that happens to have this name.")
+    done = run("--version", cwd=tmp_path)
+    assert (done.returncode, done.stderr) == (0, "")
