@@ -32,8 +32,31 @@ std::size_t sql_token_length(std::string_view sql) {
   return has_exponent ? word_end(end + 1) : std::max<std::size_t>(end, 1);
 }
 
+// The item of a select list that `sql` begins with, if it only combines numbers, as `6 * 7` does.
+std::string_view leading_calculation(std::string_view sql) {
+  int depth = 0;
+  int numbers = 0;
+  std::size_t end = 0;
+  std::string_view last;
+  while (end < sql.size()) {
+    const std::string_view token = sql.substr(end, sql_token_length(sql.substr(end)));
+    const bool is_number = parse_finite(token).has_value();
+    const bool ends_item = depth == 0 && (token == "," || token == ")");
+    const bool is_mark = token.size() == 1 && std::string_view("+-*/%^(),").contains(token);
+    if (ends_item || !(is_number || is_mark || token == "round" || trim(token).empty())) break;
+    if (token == "(") ++depth;
+    if (token == ")") --depth;
+    if (is_number && last != ",") ++numbers;
+    if (!trim(token).empty()) last = token;
+    end += token.size();
+  }
+  const bool is_whole = depth == 0 && (last == ")" || parse_finite(last));
+  return is_whole && numbers > 1 ? sql.substr(0, end) : "";
+}
+
 struct SqlOutline {
-  std::string values;  // The parts that could become values, without conditions and limits.
+  std::string values;        // The parts that could become values, without conditions and limits.
+  std::string calculations;  // The selected items that are worked out from numbers alone.
   bool reads_table = false;
 };
 
@@ -49,6 +72,7 @@ SqlOutline outline_of(std::string_view sql) {
     bool gives_values = true;
     bool is_rounding = false;
     bool is_in_condition = false;
+    bool is_select_list = false;
   };
   std::vector<Bracket> open(1);
   SqlOutline outline;
@@ -58,6 +82,9 @@ SqlOutline outline_of(std::string_view sql) {
     if (trim(token).empty() || token.starts_with("--") || token.starts_with("/*")) continue;
     if (std::ranges::contains(kBeforeTables, before) && token != "(") outline.reads_table = true;
     Bracket& inner = open.back();
+    if (token == "select" || token == "from") inner.is_select_list = token == "select";
+    if (inner.is_select_list && !inner.is_in_condition && (token == "select" || token == ","))
+      outline.calculations += fmt::format("; {} ", leading_calculation(sql));
     if (token == "(") {
       const bool is_in_condition = inner.is_in_condition || !inner.gives_values;
       open.push_back({.is_rounding = before == "round", .is_in_condition = is_in_condition});
@@ -101,8 +128,9 @@ KnownNumbers DataNumbers::of(const MadeCall& call) {
   if (const auto sql = string_at(call.arguments, "sql")) {
     const SqlOutline outline = outline_of(to_lower(*sql));
     written.add_text(outline.values);
-    if (!outline.reads_table && !known_so_far_.unknown_in(outline.values).empty())
-      written.add(numbers);
+    const std::string& calculated_from =
+        outline.reads_table ? outline.calculations : outline.values;
+    if (!known_so_far_.unknown_in(calculated_from).empty()) written.add(numbers);
   }
   for (const char* key : {"sql", "dataframe"}) {
     const std::string text = to_lower(string_at(call.arguments, key).value_or(""));

@@ -13,7 +13,7 @@ namespace labport::chat {
 //
 // A result does not hold a number that its query wrote where it could become a value, nor one that
 // was so written into a table that the query reads. A query that reads no table only calculates,
-// so its result counts if it began with known numbers.
+// as does a column such as `6 * 7`, so then the result counts only if it began with known numbers.
 class DataNumbers {
  public:
   DataNumbers();

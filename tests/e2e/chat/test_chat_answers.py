@@ -48,6 +48,10 @@ def test_the_models_own_words_vouch_for_no_number(chat):
     [
         ([query("SELECT 42")], "42", ["42"]),
         ([query("SELECT 6 * 7 AS n")], "42", ["42"]),
+        ([query("SELECT 6*7 FROM plants")], "42", ["42"]),
+        ([query("SELECT height, round((600 + 31) / 7, 1) n FROM plants")], "90.1", ["90.1"]),
+        ([query("FROM plants SELECT (SELECT 6 * 7)")], "42", ["42"]),
+        ([query("SELECT 55 / 100, 2 * 3 * count(*) FROM plants")], "0.55, 12", []),
         ([query("FROM (VALUES (42,731)) t(a, b)")], "42 of 731", ["42", "731"]),
         ([query("SELECT -4.2e-3 AS p, avg(height) FROM plants")], "-0.0042, 21.4", ["-0.0042"]),
         ([query("SELECT 'about 42' AS n FROM plants")], "42", ["42"]),
