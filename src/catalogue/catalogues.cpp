@@ -62,16 +62,16 @@ Result<void> Catalogues::store_index(std::string_view id, const Work& work) {
   return found != named_.end() ? found->second->store_index(work) : Result<void>();
 }
 
-std::vector<std::string> Catalogues::known_ids(const Work& work) {
-  using Ids = std::vector<std::string>;
-  if (!arranger_ || !allowed_.empty()) return configured_ids();
-  const auto ids = known_ids_.get([&]() -> Result<std::shared_ptr<const Ids>> {
+KnownIds Catalogues::known_ids(const Work& work) {
+  if (!arranger_ || !allowed_.empty()) return {.ids = configured_ids()};
+  const auto known = known_ids_.get([&]() -> Result<std::shared_ptr<const KnownIds>> {
     const CatalogueListing listing = list(work);
     TRY(work.check());
-    return std::make_shared<const Ids>(std::from_range,
-                                       listing.catalogues | std::views::transform(&Catalogue::id));
+    return std::make_shared<const KnownIds>(
+        std::vector(std::from_range, listing.catalogues | std::views::transform(&Catalogue::id)),
+        !listing.arranger_failure);
   });
-  return ids ? **ids : configured_ids();
+  return known ? **known : KnownIds{.ids = configured_ids(), .complete = false};
 }
 
 std::vector<std::string> Catalogues::configured_ids() const {

@@ -36,6 +36,11 @@ struct CatalogueListing {
   std::optional<Error> arranger_failure;
 };
 
+struct KnownIds {
+  std::vector<std::string> ids;
+  bool complete = true;  // False if Arranger did not answer, and may have others.
+};
+
 // Thread-safe. Making it reads no file and contacts no server.
 class Catalogues {
  public:
@@ -53,7 +58,7 @@ class Catalogues {
   [[nodiscard]] std::vector<std::string> configured_ids() const;
 
   // Those, and Arranger's. It is asked at most once a minute, even if it does not answer.
-  [[nodiscard]] std::vector<std::string> known_ids(const Work& work);
+  [[nodiscard]] KnownIds known_ids(const Work& work);
 
  private:
   [[nodiscard]] bool allows(std::string_view id) const;
@@ -62,7 +67,7 @@ class Catalogues {
   std::vector<std::string> allowed_;
   std::optional<Arranger> arranger_;
   Arranger::CataloguesById named_;
-  TtlCache<std::vector<std::string>> known_ids_;
+  TtlCache<KnownIds> known_ids_;
 };
 
 }  // namespace labport::catalogue

@@ -152,6 +152,10 @@ bool Transaction::hides_source(const Dataframe& dataframe) const {
   return !dataframe.cached_source && source_tables_.has && source_tables_.has(dataframe.name);
 }
 
+bool Transaction::may_stand_for_source(const Dataframe& dataframe) const {
+  return dataframe.is_saved() && source_tables_.knows_all && !source_tables_.knows_all();
+}
+
 DataframePtr Transaction::find_source_cache(std::string_view name,
                                             const std::shared_ptr<const void>& source) {
   DataframePtr copy = store().find_source_cache(context_.caller.owner, name);

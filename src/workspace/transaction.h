@@ -47,6 +47,8 @@ class Transaction final : public PendingChanges {
     std::function<Result<DataframePtr>(const std::string& name)> load;
     // Whether one is known to have the name. It may ask a server, but reads no documents.
     std::function<bool(const std::string& name)> has;
+    // False while a server that may have more of them does not answer.
+    std::function<bool()> knows_all;
   };
 
   Transaction(Workspace& workspace, CallContext context)
@@ -71,6 +73,8 @@ class Transaction final : public PendingChanges {
 
   // Whether SQL reads `dataframe` where the user may well mean a catalogue of the same name.
   [[nodiscard]] bool hides_source(const Dataframe& dataframe) const;
+  // Whether SQL might have read a catalogue instead of `dataframe`, had its server answered.
+  [[nodiscard]] bool may_stand_for_source(const Dataframe& dataframe) const;
 
   // Whether SQL reads `dataframe` where the user may well mean a saved one of the same name.
   [[nodiscard]] bool hides_saved(const Dataframe& dataframe) const;

@@ -141,9 +141,13 @@ Result<workspace::DataframePtr> source_table(CatalogueTools& tools, runtime::Cal
 
 workspace::Transaction::SourceTables catalogue_tables(CatalogueTools& tools, runtime::Call& call) {
   const auto has = [&tools, &call](const std::string& name) {
-    return std::ranges::contains(tools.catalogues.known_ids(call.work()), to_lower(name), to_lower);
+    const catalogue::KnownIds known = tools.catalogues.known_ids(call.work());
+    return std::ranges::contains(known.ids, to_lower(name), to_lower);
   };
-  return {.load = std::bind_front(source_table, std::ref(tools), std::ref(call)), .has = has};
+  return {
+      .load = std::bind_front(source_table, std::ref(tools), std::ref(call)),
+      .has = has,
+      .knows_all = [&tools, &call] { return tools.catalogues.known_ids(call.work()).complete; }};
 }
 
 void add_load_catalogue(runtime::Registry& registry, CatalogueTools& tools) {

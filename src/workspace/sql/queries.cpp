@@ -103,6 +103,12 @@ Result<AdmittedQuery> admit_query(Transaction& transaction, const std::string& s
       own_caveats.warn(fmt::format("The table {} hides the saved cohort of that name.",
                                    quote(source.dataframe->name)));
     }
+    if (transaction.may_stand_for_source(*source.dataframe)) {
+      own_caveats.warn(
+          fmt::format("{} is the saved table. Arranger did not answer, and a catalogue of that "
+                      "name would come first.",
+                      quote(source.dataframe->name)));
+    }
     if (!transaction.hides_saved(*source.dataframe)) continue;
     const Dataframe& read = *source.dataframe;
     const bool is_colleagues = read.account != transaction.context().caller.account();

@@ -2,6 +2,7 @@
 
 import json
 import random
+import socket
 
 import donors
 import naive_sqon
@@ -350,6 +351,25 @@ def test_no_table_silently_stands_for_arranger_s_catalogue(start, arranger, tmp_
     server.call("dataframe_query", sql="SELECT 2 AS n", registerAs="donors")
     warnings = server.call("dataframe_query", sql="FROM donors")["warnings"]
     assert any("hides the catalogue" in warning for warning in warnings)
+
+
+def test_a_saved_table_is_named_as_such_while_arranger_is_down(start, arranger, tmp_path):
+    done = run("sql", "SELECT 1 AS n", "--save", "mine", "--project", tmp_path)
+    assert done.returncode == 0, done.stderr
+
+    def warnings(url, **env):
+        server = start("serve", "--arranger", url, "--project", tmp_path, env=PATIENT | env)
+        result = server.call("dataframe_query", sql="FROM mine")
+        assert result["rows"] == [{"n": 1}]
+        return result.get("warnings", [])
+
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        down = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        [warning] = warnings(down)
+        assert "saved table" in warning and "Arranger did not answer" in warning
+        assert warnings(down, ARRANGER_CATALOGUES="donors") == []
+    assert warnings(arranger) == []
 
 
 def test_a_cohort_that_is_taken_for_a_saved_table_is_explained(clinic):
