@@ -104,7 +104,7 @@ class OrderedWriter {
     loaded_.caveats.add({.severity = Severity::missing_rows,
                          .kind = std::string(kRunFailed),
                          .subject = name,
-                         .text = "Its rows are missing. " + error.message});
+                         .text = "Its data is missing. " + error.message});
     return on_failure_ ? on_failure_(name, error) : Result<void>();
   }
 
