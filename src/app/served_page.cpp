@@ -71,7 +71,7 @@ web::PageSetup page_setup(Server& server, const Settings& settings,
                           const runtime::Registry& file_tools) {
   web::PageSetup setup{.settings = settings.page, .is_sample = settings.demo};
   for (const runtime::Tool& tool : server.registry().tools()) setup.tools.push_back(tool.info.name);
-  if (!file_tools.find_tool("load_table")) setup.settings.upload_bytes = 0;
+  if (!file_tools.has_tool("load_table")) setup.settings.upload_bytes = 0;
   if (const brapi::Settings* brapi = server.brapi_settings()) {
     setup.databases = database_aliases(*brapi);
   }

@@ -133,7 +133,7 @@ Result<void> Server::add_everything(const Settings& settings) {
   }
   if (has_catalogues) add_catalogues(settings.catalogues);
   // SQL must not reach a catalogue whose tools --tools has left out.
-  if (registry_.find_tool("load_catalogue") || registry_.find_tool("execute_query")) {
+  if (registry_.has_tool("load_catalogue") || registry_.has_tool("execute_query")) {
     shared.source_tables = std::bind_front(tools::catalogue_tables, std::ref(*catalogue_tools_));
   }
   add_brapi(settings);

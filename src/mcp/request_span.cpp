@@ -45,7 +45,7 @@ RequestSpan::RequestSpan(const Request& request, std::string_view revision,
   if (!revision.empty()) add("mcp.protocol.version", std::string(revision));
   const std::string target(string_at(request.params, "name").value_or(""));
   if (name == "tools/call") add("gen_ai.operation.name", "execute_tool");
-  if (name == "tools/call" && registry.find_tool(target)) {
+  if (name == "tools/call" && registry.has_tool(target)) {
     add("gen_ai.tool.name", target);
     name += ' ' + target;
   } else if (name == "prompts/get" && registry.find_prompt(target)) {

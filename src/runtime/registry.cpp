@@ -9,6 +9,10 @@
 namespace labport::runtime {
 namespace {
 
+bool is_called(const Tool& tool, std::string_view name) {
+  return tool.info.name == name || std::ranges::contains(tool.info.aliases, name);
+}
+
 std::optional<NamedValues> match_template(std::string_view pattern, std::string_view uri) {
   NamedValues values;
   for (std::size_t open = pattern.find('{'); open != std::string_view::npos;
@@ -72,9 +76,13 @@ void Registry::add_instructions(std::string_view paragraph) {
   instructions_ += paragraph;
 }
 
+bool Registry::has_tool(std::string_view name) const {
+  return std::ranges::any_of(tools_, [&](const Tool& tool) { return is_called(tool, name); });
+}
+
 Result<const Tool*> Registry::find_tool(std::string_view name) const {
   for (const Tool& tool : tools_) {
-    if (tool.info.name == name || std::ranges::contains(tool.info.aliases, name)) return &tool;
+    if (is_called(tool, name)) return &tool;
   }
   std::vector<std::string> names;
   names.reserve(tools_.size());

@@ -76,6 +76,8 @@ class Registry {
     NamedValues values;
   };
 
+  [[nodiscard]] bool has_tool(std::string_view name) const;
+
   // The errors of these three suggest the nearest name.
   [[nodiscard]] Result<const Tool*> find_tool(std::string_view name) const;
   [[nodiscard]] Result<const Prompt*> find_prompt(std::string_view name) const;

@@ -54,7 +54,7 @@ Error with_shell_advice(Error error) {
 
 Result<const runtime::Tool*> find_shell_tool(const Server& server, const std::string& name) {
   const Result<const runtime::Tool*> found = server.registry().find_tool(name);
-  if (found || !TRY(Server::with_every_tool())->registry().find_tool(name)) return found;
+  if (found || !TRY(Server::with_every_tool())->registry().has_tool(name)) return found;
   Error withheld{.reason = found.error().reason,
                  .message = fmt::format("The tool {} is not turned on.", quote(name))};
   withheld.reason.hint =
@@ -92,7 +92,7 @@ Result<void> ShellSession::add_tables(const TableOptions& options,
     }));
   }
   for (const std::string& load : options.loads) TRY(add_load(load));
-  if (server_.registry().find_tool("load_runs")) TRY(add_runs(named));
+  if (server_.registry().has_tool("load_runs")) TRY(add_runs(named));
   return transaction().commit();
 }
 
@@ -138,7 +138,7 @@ Result<void> ShellSession::add_file(const std::string& argument) {
   std::error_code absent;
   const fs::path real = fs::canonical(path, absent);
   if (absent) {
-    if (!server_.registry().find_tool("load_table")) {
+    if (!server_.registry().has_tool("load_table")) {
       return fail(kFileNotFound, "There is no file {}.", quote(path));
     }
     return add_result(name, "load_table", json::object{{"file", path}});

@@ -177,7 +177,7 @@ class Replayer {
     if (reads_files && !sources_.has_data_root) return source_not_given(step);
     const bool reads_catalogue = step.tool == "load_catalogue";
     if ((reads_catalogue && server_.catalogues() == nullptr) ||
-        (step.tool.starts_with("brapi_") && !server_.registry().find_tool("brapi_connect"))) {
+        (step.tool.starts_with("brapi_") && !server_.registry().has_tool("brapi_connect"))) {
       return source_not_given(step);
     }
     server_.workspace_tools().source_tables = [inputs](runtime::Call& /*call*/) {

@@ -70,7 +70,7 @@ Result<runtime::Content> compare_cohorts(const runtime::NamedValues& values,
 }  // namespace
 
 void add_analysis_prompts(runtime::Registry& registry) {
-  if (registry.find_tool("brapi_load_plots") || registry.find_tool("load_table")) {
+  if (registry.has_tool("brapi_load_plots") || registry.has_tool("load_table")) {
     registry.add(runtime::Prompt{
         .name = "choose_lines",
         .description =
@@ -80,7 +80,7 @@ void add_analysis_prompts(runtime::Registry& registry) {
                       {.name = "trait", .description = "What to select for.", .required = false}},
         .render = choose_lines});
   }
-  if (registry.find_tool("save_cohort")) {
+  if (registry.has_tool("save_cohort")) {
     registry.add(runtime::Prompt{
         .name = "compare_cohorts",
         .description = "Find whether two cohorts differ, in survival and in their other variables.",

@@ -20,7 +20,7 @@ using brapi::Aggregate;
 constexpr std::size_t kMostSeriesInWideTable = 5000;  // Each takes two columns.
 
 std::string plain_means_method(const BrapiTools& tools) {
-  const bool can_adjust = tools.registry != nullptr && tools.registry->find_tool("analyze_trial");
+  const bool can_adjust = tools.registry != nullptr && tools.registry->has_tool("analyze_trial");
   return fmt::format(
       "Means and medians are plain ones, over replicates and studies. They are not adjusted for "
       "study or block, so they do not rank lines that were grown in different studies.{}",

@@ -8,11 +8,11 @@ namespace {
 // How the sources that are on come together in SQL.
 std::string workspace_instructions(const runtime::Registry& registry, const WorkspaceTools& tools) {
   std::vector<std::string> ways;
-  if (registry.find_tool("load_runs"))
+  if (registry.has_tool("load_runs"))
     ways.emplace_back("load_runs or load_ion_chromatograms for runs");
   if (tools.root != nullptr) ways.emplace_back("load_table for a sample sheet");
   if (tools.source_tables) ways.emplace_back("a catalogue is a table by its id");
-  if (registry.find_tool("brapi_find_observations")) {
+  if (registry.has_tool("brapi_find_observations")) {
     ways.emplace_back("a brapi_ list of more than loadLimit rows gives one");
   }
   return fmt::format(
