@@ -110,12 +110,15 @@ class CommandLine {
     program_.footer("Begin with `labport demo`. `labport COMMAND --help` tells more.");
     add_page();
     add_servers();
-    add_shell_commands();
-    add_cache_commands();
-    add_helpers();
   }
 
   ExitStatus run(int argc, char** argv) {
+    // A host waits for each start of a server, which needs none of the other commands' options.
+    if (argc < 2 || program_.get_subcommand_no_throw(argv[1]) == nullptr) {
+      add_shell_commands();
+      add_cache_commands();
+      add_helpers();
+    }
     try {
       program_.parse(argc, argv);
     } catch (const CLI::CallForHelp& request) {

@@ -46,10 +46,13 @@ Settings defaults_for(ToolProfile profile, Transport transport) {
 // The transport decides which other settings are read, and some defaults, so it is read first.
 Result<Transport> choose_transport(CommandKind command, const GivenValues& given) {
   if (!command.may_serve_http) return Transport::stdio;
-  Settings scratch{.transport = command.profile == ToolProfile::arranger ? Transport::http
-                                                                         : Transport::stdio};
-  TRY(apply_features(given, {Feature::transport}, scratch));
-  return scratch.transport;
+  Transport transport =
+      command.profile == ToolProfile::arranger ? Transport::http : Transport::stdio;
+  http::BindAddress unused_address;
+  std::vector<std::string> unused_warnings;
+  TRY(apply_values(given, std::array{transport_section(transport, unused_address)},
+                   unused_warnings));
+  return transport;
 }
 
 std::vector<Feature> features_in_use(ToolProfile profile, Transport transport,

@@ -1,5 +1,8 @@
 #include "app/settings/table.h"
 
+#include <array>
+#include <ranges>
+
 #include "app/settings/special_parsers.h"
 
 // The rows stand in the namespace of their types, which keeps each of them short.
@@ -281,16 +284,6 @@ Section outbound_section(net::ClientSettings& client) {
       }};
 }
 
-Section transport_section(Transport& transport, http::BindAddress& bind) {
-  return {.title = "Transport",
-          .feature = Feature::transport,
-          .rows = {
-              {"--http http", http_address(transport, bind), "Serves over HTTP at this address"},
-              {"MCP_TRANSPORT_TYPE", choice(transport),
-               "`http` serves HTTP without `--http`, and is the default of `labport arranger`"},
-          }};
-}
-
 Section http_section(Settings& settings, mcp::streamable_http::Settings& server) {
   http::ConnectionLimits& limits = server.connections;
   mcp::streamable_http::SessionSettings& sessions = server.sessions;
@@ -410,22 +403,35 @@ namespace labport::app {
 std::vector<Section> settings_table(Settings& settings) {
   mcp::streamable_http::Settings& server = settings.http ? *settings.http : settings.http.emplace();
   brapi::Settings& brapi = settings.brapi ? *settings.brapi : settings.brapi.emplace();
-  return {parsers::source_section(settings),
-          parsers::request_section(settings),
-          parsers::run_section(settings),
-          parsers::workspace_section(settings),
-          parsers::storage_section(settings),
-          parsers::page_section(settings.page),
-          parsers::catalogue_section(settings.catalogues),
-          parsers::brapi_section(brapi),
-          parsers::chat_section(settings.chat),
-          parsers::outbound_section(settings.outbound),
-          parsers::transport_section(settings.transport, server.bind),
-          parsers::http_section(settings, server),
-          parsers::sign_in_section(server),
-          parsers::log_section(settings),
-          telemetry_switch_section(settings.telemetry),
-          telemetry_section(settings.telemetry)};
+  // A vector would copy every row from its initialiser list, at each start.
+  std::array sections{parsers::source_section(settings),
+                      parsers::request_section(settings),
+                      parsers::run_section(settings),
+                      parsers::workspace_section(settings),
+                      parsers::storage_section(settings),
+                      parsers::page_section(settings.page),
+                      parsers::catalogue_section(settings.catalogues),
+                      parsers::brapi_section(brapi),
+                      parsers::chat_section(settings.chat),
+                      parsers::outbound_section(settings.outbound),
+                      transport_section(settings.transport, server.bind),
+                      parsers::http_section(settings, server),
+                      parsers::sign_in_section(server),
+                      parsers::log_section(settings),
+                      telemetry_switch_section(settings.telemetry),
+                      telemetry_section(settings.telemetry)};
+  return {std::from_range, sections | std::views::as_rvalue};
+}
+
+Section transport_section(Transport& transport, http::BindAddress& bind) {
+  return {.title = "Transport",
+          .feature = Feature::transport,
+          .rows = {
+              {"--http http", parsers::http_address(transport, bind),
+               "Serves over HTTP at this address"},
+              {"MCP_TRANSPORT_TYPE", parsers::choice(transport),
+               "`http` serves HTTP without `--http`, and is the default of `labport arranger`"},
+          }};
 }
 
 Section alias_section(std::string_view alias, brapi::AliasSettings& settings) {

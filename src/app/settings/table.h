@@ -56,12 +56,15 @@ struct ClusterCredentials {
   std::string api_key;
 };
 
+// The one of its sections that is read before the others.
+[[nodiscard]] Section transport_section(Transport& transport, http::BindAddress& bind);
+
 // The rows that exist once for each BrAPI alias and each catalogue. The name is spelt as in a
 // variable, or is a placeholder such as <ALIAS>.
 [[nodiscard]] Section alias_section(std::string_view alias, brapi::AliasSettings& settings);
 [[nodiscard]] Section cluster_section(std::string_view id, ClusterCredentials& credentials);
 
-// All three of the above with their defaults and placeholders, for listing. Call no setter of it.
+// The table and those two, with their defaults and placeholders, for listing. Call no setter of it.
 [[nodiscard]] const std::vector<Section>& documented_table();
 
 // Every variable in documented_table(), some with a placeholder.
