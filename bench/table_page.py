@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 from bench.measure import BASELINE, LABPORT, REPOSITORY, Row, at_most, duration, medians, memory
 from bench.table_catalogue import grown_catalogue
@@ -60,7 +61,10 @@ def start_rows(baseline: str) -> Iterator[Row]:
         trials = (
             partial(start_seconds, [one, command, flag, folder]) for one in (LABPORT, baseline)
         )
-        ours, theirs = medians(*trials, rounds=41)
+        # An earlier program may not know the setting, and would spend time on a warning.
+        with mock.patch.dict(os.environ):
+            del os.environ["LABPORT_CACHE_BYTES"]
+            ours, theirs = medians(*trials, rounds=151)
         yield at_most(f"Start-up of `labport {command}`", ours, "the baseline", theirs, 1.15)
 
 
