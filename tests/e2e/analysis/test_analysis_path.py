@@ -9,7 +9,7 @@ from workspace_harness import ENDLESS, busy_worker, process_fields
 SURVIVAL = {"time": "t", "event": "e"}
 NUMBERS = "SELECT range AS t, range % 2 AS e FROM range({})"
 # Both deep and wide: little to read, and billions of steps.
-SLOW_PEDIGREE = "SELECT range + 1 line, range parent1, range // 2 parent2 FROM range(80000)"
+SLOW_PEDIGREE = "SELECT range + 1 line, range parent1, range // 2 parent2 FROM range(200000)"
 CALLS = {
     "analyze_survival": (SURVIVAL | {"group": "g"}, {"curves": "out"}),
     "compare_groups": (
