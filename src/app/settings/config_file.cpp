@@ -1,5 +1,7 @@
 #include "app/settings/config_file.h"
 
+// toml++ 3.3 asserts that a table's name begins well, just before it reports one that does not.
+#define TOML_ASSERT(condition) static_assert(true)  // NOLINT(*-macro-usage): it is their hook.
 #include <toml++/toml.h>
 
 #include <algorithm>

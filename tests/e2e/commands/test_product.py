@@ -224,3 +224,10 @@ def test_no_library_is_taken_from_the_working_directory(tmp_path):
     (tmp_path / "libm.so.6").write_text("A file that happens to have this name.")
     done = run("--version", cwd=tmp_path)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("header", ["[[[", "[=]", "[[.a]]"])
+def test_a_table_without_a_name_in_the_config_file(header, tmp_path):
+    (tmp_path / "labport.toml").write_text(f"version = 1\n{header}\n")
+    done = run("sql", "SELECT 1", cwd=tmp_path)
+    assert done.returncode == 2 and "line 2" in done.stderr and "not valid TOML" in done.stderr
