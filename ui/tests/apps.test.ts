@@ -54,6 +54,8 @@ async function hostOf(page: Page, source: keyof typeof SOURCES = "files") {
 const shownText = (host: TestHost) => expect.poll(() => host.view.locator("main").innerText());
 const cells = (host: TestHost) => expect.poll(() => cellsOf(host.view.getByRole("grid")));
 const click = (host: TestHost, name: string) => host.view.getByRole("button", { name }).click();
+const clickCell = (host: TestHost, label: string) =>
+  host.view.locator("svg text", { hasText: label }).click();
 const press = (host: TestHost, ...keys: string[]) => readChart(host.view.locator("main"), ...keys);
 
 async function dataframesOf({ client }: TestHost): Promise<string[]> {
@@ -64,6 +66,7 @@ async function dataframesOf({ client }: TestHost): Promise<string[]> {
 /** If LABPORT_SCREENSHOTS names a folder, saves the view there, dark and light. */
 async function screenshots(host: TestHost, name: string) {
   for (const theme of process.env.LABPORT_SCREENSHOTS ? (["dark", "light"] as const) : []) {
+    await host.fitFrame();
     await host.setContext({ theme });
     await settled(host.view);
     const path = `${process.env.LABPORT_SCREENSHOTS}/app-${name}-${theme}.png`;
@@ -300,7 +303,7 @@ test("a field map shows a study's plots, and tells of a picked one", async ({ pa
   await host.client.callTool({ name: "brapi_connect", arguments: { alias: "demo" } });
   await host.show("brapi_load_plots", { alias: "demo", studies: ["hill-2024"], name: "plots" });
   // The sample data has an outlier planted in row 3, column 7.
-  await host.view.locator("svg text", { hasText: "9.55" }).click({ force: true });
+  await clickCell(host, "9.55");
   await expect.poll(host.selection).toMatchObject({
     studyDbId: "hill-2024",
     germplasmDbId: "R24",
@@ -320,7 +323,7 @@ test("a field map shows a study's plots, and tells of a picked one", async ({ pa
     y: "plot_row",
     value: "numericValue",
   });
-  await host.view.locator("svg text", { hasText: "9.55" }).click({ force: true });
+  await clickCell(host, "9.55");
   await expect
     .poll(host.selection)
     .toMatchObject({ picked: { firstRows: [{ germplasmDbId: "R24" }] } });
@@ -387,6 +390,7 @@ test("a view follows the host's theme and size, and says what the host cannot do
   await click(host, "Full screen");
   await shownText(host).toContain("Leave full screen");
 
+  await host.fitFrame();
   await page.setViewportSize({ width: 360, height: 900 });
   const overflow = () =>
     host.view.evaluate(() => {

@@ -103,6 +103,11 @@ export class TestHost {
     return result;
   }
 
+  /** From now on the frame is just as tall as the view asks to be. */
+  async fitFrame(): Promise<void> {
+    await this.page.locator("iframe").evaluate(({ style }) => style.removeProperty("min-height"));
+  }
+
   async setContext(changes: McpUiHostContext): Promise<void> {
     this.context = { ...this.context, ...changes };
     await this.page.evaluate(

@@ -23,7 +23,8 @@ const POLICY =
 async function show(html: string, can: McpUiHostCapabilities, hostContext: McpUiHostContext) {
   const frame = document.createElement("iframe");
   frame.sandbox.add("allow-scripts");
-  frame.style.cssText = "width: 100%; border: 0";
+  // The frame starts tall, as a click can miss its aim while a frame grows.
+  frame.style.cssText = "width: 100%; min-height: 100vh; border: 0";
   document.body.style.margin = "0";
   document.body.replaceChildren(frame);
 
