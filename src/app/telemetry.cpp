@@ -4,6 +4,7 @@
 
 #include "base/platform.h"
 #include "base/span.h"
+#include "base/version.h"
 #include "runtime/log.h"
 
 namespace labport::app {
@@ -44,8 +45,13 @@ Result<std::unique_ptr<Telemetry>> Telemetry::start(const Settings& settings) {
                           }));
   const auto start_recorder =
       platform::library_function<telemetry::StartRecorder>(library, telemetry::kStartRecorder);
-  if (start_recorder == nullptr) {
-    return fail(kTelemetryMissing, "The telemetry module is not this program's.");
+  const auto version =
+      platform::library_function<telemetry::ModuleVersion>(library, telemetry::kModuleVersion);
+  if (start_recorder == nullptr || version == nullptr || version() != kVersion) {
+    return fail(kTelemetryMissing,
+                "OTEL_ENABLED needs the telemetry module of labport {}, but another was found. "
+                "Install the program and its libraries together.",
+                kVersion);
   }
   auto log = std::make_unique<runtime::Log>();
   if (settings.telemetry.log_level != OtelLogLevel::none) {

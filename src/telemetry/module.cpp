@@ -242,6 +242,11 @@ extern "C" [[gnu::visibility("default")]] trace::Recorder* labport_start_recorde
   return std::make_unique<SdkRecorder>(config).release();
 }
 
+extern "C" [[gnu::visibility("default")]] const char* labport_module_version() {
+  return kVersion.data();  // NOLINT(*-stringview-data-usage): it views a whole literal.
+}
+
 static_assert(std::is_same_v<decltype(&labport_start_recorder), StartRecorder>);
+static_assert(std::is_same_v<decltype(&labport_module_version), ModuleVersion>);
 
 }  // namespace labport::telemetry

@@ -43,4 +43,8 @@ using StartRecorder = trace::Recorder* (*)(const Config&);
 inline constexpr std::string_view kModuleName = "labport_telemetry";
 inline constexpr const char* kStartRecorder = "labport_start_recorder";
 
+// The version of labport that the module was built for. No other may call its StartRecorder.
+using ModuleVersion = const char* (*)();
+inline constexpr const char* kModuleVersion = "labport_module_version";
+
 }  // namespace labport::telemetry

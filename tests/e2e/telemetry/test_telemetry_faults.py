@@ -40,6 +40,17 @@ def test_a_missing_module_is_an_error_at_the_start(tmp_path):
     assert subprocess.run(alone, env=environment(), capture_output=True).returncode == 0
 
 
+def test_a_module_of_another_version_is_an_error_at_the_start(tmp_path):
+    version = run("--version").stdout.split()[1].encode()
+    module = (LABPORT.parent / "liblabport_telemetry.so").read_bytes()
+    other = module.replace(version + b"\0", b"9" * len(version) + b"\0")
+    (tmp_path / "liblabport_telemetry.so").write_bytes(other)
+    command = [shutil.copy(LABPORT, tmp_path), "call", "server_info", "--data", tmp_path]
+    done = subprocess.run(command, env=environment(ON), capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert "but another was found" in done.stderr
+
+
 @pytest.fixture(params=["down", "silent", 400, 401, 503])
 def failing_url(request):
     if isinstance(request.param, int):
