@@ -335,7 +335,8 @@ class CommandLine {
                            [this](const std::stop_token& stop) -> Result<ExitStatus> {
                              const GivenValues values = TRY(given());
                              // The doctor itself reports settings that are wrong.
-                             if (const auto settings = resolve_settings({}, values)) {
+                             if (const auto settings =
+                                     resolve_settings({.only_checks = true}, values)) {
                                TRY(start_telemetry(*settings));
                              }
                              return run_doctor(values, stop);

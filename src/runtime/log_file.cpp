@@ -8,22 +8,38 @@
 #include <cstdio>
 #include <thread>
 
+#include "base/crypto.h"
 #include "base/text.h"
 
 namespace labport::runtime {
 
-LogFile::LogFile(fs::path path, const LogSettings& settings)
-    : path_(std::move(path)),
+LogFile::LogFile(const LogSettings& settings)
+    : path_(fs::path(settings.directory.value_or("")) / "labport.log"),
       file_bytes_(settings.file_bytes),
       older_files_(settings.older_files) {}
 
 Result<LogFile> LogFile::open(const LogSettings& settings) {
-  const fs::path directory = settings.directory.value_or("");
+  LogFile file(settings);
   std::error_code shown_by_open;
-  fs::create_directories(directory, shown_by_open);
-  LogFile file(directory / "labport.log", settings);
+  fs::create_directories(file.path_.parent_path(), shown_by_open);
   TRY(file.open_locked());
   return file;
+}
+
+Result<void> LogFile::check(const LogSettings& settings) {
+  const LogFile file(settings);
+  fs::path nearest = file.path_;
+  std::error_code shown_by_trial;
+  while (!nearest.empty() && !fs::exists(fs::symlink_status(nearest, shown_by_trial)))
+    nearest = nearest.parent_path();
+  if (nearest == file.path_) return file.open_locked().transform([](const Fd&) {});
+  // Permissions would not tell, as those of /proc allow root what the file system then refuses.
+  const fs::path trial = nearest / (".labport-" + random_id());
+  if (::mkdir(trial.c_str(), 0700) != 0) {
+    return fail_errno(fmt::format("write {}", quote(file.path_.native())));
+  }
+  fs::remove(trial, shown_by_trial);
+  return {};
 }
 
 // The file is opened for each batch of lines, since another process may have rotated it. One that

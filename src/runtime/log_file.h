@@ -24,11 +24,15 @@ class LogFile {
   // Makes the directory and the file if need be. `settings` must name a directory.
   [[nodiscard]] static Result<LogFile> open(const LogSettings& settings);
 
+  // Fails as open() would, but leaves nothing behind: a file that an administrator's check made
+  // would be closed to the server's own user.
+  [[nodiscard]] static Result<void> check(const LogSettings& settings);
+
   // Each of `lines` ends with a newline.
   [[nodiscard]] Result<void> append(std::string_view lines) const;
 
  private:
-  LogFile(fs::path path, const LogSettings& settings);
+  explicit LogFile(const LogSettings& settings);
 
   [[nodiscard]] Result<Fd> open_locked() const;
   [[nodiscard]] Result<void> rotate() const;

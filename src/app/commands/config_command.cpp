@@ -85,7 +85,8 @@ std::vector<std::string> config_hosts() {
 }
 
 Result<ExitStatus> run_config(const GivenValues& given, const std::string& host) {
-  const Settings whole = TRY(resolve_settings({.may_serve_http = true}, given));
+  const Settings whole =
+      TRY(resolve_settings({.may_serve_http = true, .only_checks = true}, given));
   print_warnings(whole);
   if (whole.http)
     return fail(kInvalidSetting,

@@ -163,6 +163,7 @@ class Doctor {
   // Starts a server with these settings, runs `probe` on it, and prints the outcome.
   Result<void> check(const std::string& name, const GivenValues& given, const Check& probe,
                      CommandKind command = {}) {
+    command.only_checks = true;
     const Result<CheckReport> report = [&]() -> Result<CheckReport> {
       const Settings settings = TRY(resolve_settings(command, given));
       for (const std::string& warning : settings.warnings) {

@@ -92,9 +92,9 @@ Result<void> resolve_telemetry(const GivenValues& given, Settings& settings) {
 Result<void> resolve_log_directory(const GivenValues& given, runtime::LogSettings& log) {
   if (!log.directory) return {};
   log.directory = with_home_expanded(*log.directory);
-  const Result<runtime::LogFile> file = runtime::LogFile::open(log);
-  if (file) return {};
-  return given.find("LOGS_DIR")->invalid("cannot be used. " + file.error().message);
+  const Result<void> writable = runtime::LogFile::check(log);
+  if (writable) return {};
+  return given.find("LOGS_DIR")->invalid("cannot be used. " + writable.error().message);
 }
 
 Result<void> check_folder(const std::optional<std::string>& folder, const GivenValue* value) {
@@ -181,6 +181,7 @@ Result<Settings> resolve_settings(CommandKind command, GivenValues given) {
   if (uses(Feature::chat)) TRY(check_chat_destination(given));
   if (settings.telemetry.is_on()) TRY(resolve_telemetry(given, settings));
   TRY(resolve_log_directory(given, settings.log));
+  if (command.only_checks) settings.log.directory.reset();
   if (!uses(Feature::http)) settings.http.reset();
   if (settings.http) TRY(resolve_http(given, settings, *settings.http));
   return settings;

@@ -102,6 +102,7 @@ struct Settings {
 struct CommandKind {
   ToolProfile profile = ToolProfile::everything;
   bool may_serve_http = false;
+  bool only_checks = false;  // LOGS_DIR is then checked, but not used.
 };
 
 // Adds to `flags` the environment, the files that --env-file and --config name, and the file that

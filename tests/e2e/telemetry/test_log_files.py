@@ -3,6 +3,7 @@
 import json
 import shutil
 
+import pytest
 from harness import LABPORT, run
 from http_harness import eventually
 
@@ -56,3 +57,13 @@ def test_a_folder_that_cannot_be_written_stops_the_start_but_not_a_server(listen
         server.client().call("server_info")
     server.stop()
     assert len(server.logged("log_file_failed")) == 1
+
+
+@pytest.mark.parametrize("command", [["doctor"], ["config", "vscode"]])
+def test_a_check_of_the_settings_makes_no_folder_or_file(command, tmp_path):
+    for folder in (tmp_path, tmp_path / "new" / "logs"):
+        env = {"LOGS_DIR": folder, "OTEL_ENABLED": "true"}
+        assert run(*command, "--demo", env=env).returncode == 0
+    assert list(tmp_path.iterdir()) == []
+    refused = run(*command, "--demo", env={"LOGS_DIR": "/proc/logs"})
+    assert refused.returncode != 0 and "LOGS_DIR cannot be used" in refused.stdout + refused.stderr
