@@ -39,7 +39,7 @@ function Group({ title, entries, search, task, closed }: GroupProps) {
   const isWaiting = task && task.status !== "done" && task.status !== "idle" && !task.value;
   if (found.length === 0 && !isWaiting && task?.status !== "failed") return null;
   return (
-    <details open={!closed || search !== ""}>
+    <details open={!closed || search !== ""} aria-busy={isWaiting && task.status === "running"}>
       <summary>{title}</summary>
       {task && (isWaiting || task.status === "failed") && (
         <WorkStatus work={task} doing="Listing">
